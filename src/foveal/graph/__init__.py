@@ -1,0 +1,1 @@
+"""Graphs, sets of graphs and their splits."""

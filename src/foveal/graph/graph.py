@@ -1,0 +1,99 @@
+"""One graph, whose items are its nodes."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from foveal.graph.adjacency import Adjacency
+from foveal.graph.arrays import Ints, Matrix, gather_runs, owners_of, positions_of
+from foveal.graph.origin import Origin
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """Nodes with ids and columns, and the edges between them. Make one with `foveal.read`."""
+
+    level: ClassVar[str] = "node"
+
+    ids: pl.Series
+    """Each node's id, as text."""
+    links: Adjacency
+    """Each distinct edge once, in its source's row. An undirected edge starts at its lower end."""
+    directed: bool = False
+    table: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """A row a node, without the ids. It may have no columns."""
+    edge_table: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """A row for each entry of `links`. It may have no columns."""
+    matrix: Matrix | None = None
+    """Ready-made float32 node features, dense or sparse."""
+    origin: Origin = field(default_factory=Origin)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"Graph(nodes={len(self)}, edges={self.num_edges}, directed={self.directed})"
+
+    @property
+    def num_edges(self) -> int:
+        """Distinct edges; an undirected one counts once."""
+        return len(self.links.indices)
+
+    @cached_property
+    def incoming(self) -> tuple[Adjacency, Ints]:
+        """For each node, the nodes with an edge to it; and each entry's row of `edge_table`."""
+        if not self.directed:
+            return self.neighbours
+        return Adjacency.from_pairs(self.links.indices, self.links.rows, len(self))
+
+    @cached_property
+    def neighbours(self) -> tuple[Adjacency, Ints]:
+        """Each node's distinct neighbours in either direction; and each entry's edge row."""
+        sources, targets = self.links.rows, self.links.indices
+        rows, columns = np.concatenate([targets, sources]), np.concatenate([sources, targets])
+        _, first = np.unique(rows * len(self) + columns, return_index=True)
+        adjacency, order = Adjacency.from_pairs(rows[first], columns[first], len(self))
+        return adjacency, first[order] % max(self.num_edges, 1)
+
+    def with_edges(self, sources: Ints, targets: Ints, edge_table: pl.DataFrame) -> Self:
+        """These nodes with other edges, which must be distinct."""
+        if not self.directed:
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+        links, order = Adjacency.from_pairs(sources, targets, len(self))
+        return replace(self, links=links, edge_table=take_rows(edge_table, order))
+
+    def subgraph(self, nodes: Ints) -> Self:
+        """The given distinct nodes, in the given order, with the edges among them."""
+        entries, offsets = gather_runs(self.links.indptr, nodes)
+        targets = positions_of(nodes, len(self))[self.links.indices[entries]]
+        inside = targets >= 0
+        part = replace(
+            self,
+            ids=self.ids[nodes],
+            table=take_rows(self.table, nodes),
+            matrix=None if self.matrix is None else self.matrix[nodes],
+            origin=replace(self.origin, folds={}),
+        )
+        edge_table = take_rows(self.edge_table, entries[inside])
+        return part.with_edges(owners_of(offsets)[inside], targets[inside], edge_table)
+
+    def to_pyg(self) -> "Data":
+        """This graph as PyTorch Geometric's `Data`."""
+        from foveal.graph.pyg import graph_to_data
+
+        return graph_to_data(self)
+
+
+def take_rows(table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+    return table[rows] if table.width else table
+
+
+def numbered_ids(count: int) -> pl.Series:
+    """The ids of items that have none: their 0-based numbers."""
+    return pl.int_range(count, eager=True).cast(pl.String).alias("id")

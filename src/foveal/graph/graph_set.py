@@ -1,0 +1,68 @@
+"""Many graphs, each of them an item."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from foveal.graph.arrays import Ints, gather_runs, owners_of
+from foveal.graph.graph import Graph, take_rows
+from foveal.graph.origin import Origin
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GraphSet:
+    """Graphs with ids and columns of their own. Make one with `foveal.read`."""
+
+    level: ClassVar[str] = "graph"
+
+    ids: pl.Series
+    """Each graph's id, as text."""
+    union: Graph
+    """All the graphs side by side. Its node ids may repeat between graphs."""
+    offsets: Ints
+    """Graph `g` has the nodes `offsets[g]:offsets[g + 1]` of `union`."""
+    table: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """A row a graph, without the ids. It may have no columns."""
+    origin: Origin = field(default_factory=Origin)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        nodes, edges = len(self.union), self.union.num_edges
+        return f"GraphSet(graphs={len(self)}, nodes={nodes}, edges={edges})"
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With a shape, scikit-learn takes rows from a set as it does from an array."""
+        return (len(self),)
+
+    def __getitem__(self, key: Any) -> Self:
+        """The graphs that a number, slice, mask or list of numbers picks, as a set."""
+        graphs = np.atleast_1d(np.arange(len(self))[key])
+        nodes, offsets = gather_runs(self.offsets, graphs)
+        # Edges are renumbered graph by graph, because a resample may pick a graph twice.
+        links = self.union.links
+        entries, indptr = gather_runs(links.indptr, nodes)
+        shift = (offsets[:-1] - self.offsets[graphs])[owners_of(indptr[offsets])]
+        union = replace(
+            self.union,
+            ids=self.union.ids[nodes],
+            links=type(links)(indptr, (links.indices[entries] + shift).astype(np.int32)),
+            table=take_rows(self.union.table, nodes),
+            edge_table=take_rows(self.union.edge_table, entries),
+            matrix=None if self.union.matrix is None else self.union.matrix[nodes],
+        )
+        origin = replace(self.origin, folds={})
+        return type(self)(self.ids[graphs], union, offsets, take_rows(self.table, graphs), origin)
+
+    def to_pyg(self) -> "list[Data]":
+        """Each graph as PyTorch Geometric's `Data`."""
+        from foveal.graph.pyg import set_to_data
+
+        return set_to_data(self)

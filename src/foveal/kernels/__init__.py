@@ -1,0 +1,1 @@
+"""Compiled CPU loops, each beside a plain-torch twin."""
