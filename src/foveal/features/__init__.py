@@ -1,0 +1,1 @@
+"""Columns as features and targets: fitted once, stored as JSON."""

@@ -1,0 +1,186 @@
+"""Everything that turns data into a model's inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from foveal.errors import InputError
+from foveal.features.kinds import Verdict
+from foveal.features.matrix import MatrixEncoder
+from foveal.features.structure import STRUCTURE_WIDTH, structural_features
+from foveal.features.table import TableEncoder, side_by_side
+from foveal.features.values import Source, column_key
+from foveal.graph.arrays import Floats, Ints, Matrix, gather_runs
+from foveal.graph.data import Data, graph_of
+from foveal.graph.graph import Graph
+from foveal.graph.graph_set import GraphSet
+
+# The most categories, list items or words that one column keeps. Only nodes' may be sparse.
+_MOST_NODE_LEVELS = 2000
+_MOST_ITEM_LEVELS = 256
+_MOST_EDGE_LEVELS = 32
+_WIDE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    x: Matrix
+    """A row a node."""
+    edge_attr: Floats | None
+    """A row for each row of the edge table."""
+    item_x: Floats | None
+    """A row a graph or pair, from its own columns."""
+
+
+@dataclass(frozen=True)
+class FeatureEncoder:
+    nodes: TableEncoder
+    edges: TableEncoder
+    items: TableEncoder
+    matrix: MatrixEncoder | None
+    is_sparse: bool
+    kinds: dict[str, str]
+    """How each column is treated. Where tables share a name: `node.name` and `edge.name`."""
+    notes: list[str]
+    """What was left out or assumed, and why."""
+
+    @classmethod
+    def fit(cls, data: Data, rows: Ints, *, exclude: Sequence[str] = ()) -> Self:
+        """Learns from the items `rows` alone, leaving out the items' columns `exclude`."""
+        graph, rows = graph_of(data), np.unique(rows).astype(np.int64)
+        node_rows, edge_rows = _allowed_rows(data, rows)
+        keys = {column_key(name) for name in exclude}
+        excluded = [name for name in data.table.columns if column_key(name) in keys]
+        node_source, edge_source, item_source = sources_of(data)
+        nodes, on_nodes = TableEncoder.fit(
+            graph.table,
+            node_rows,
+            node_source,
+            exclude=excluded if data is graph else (),
+            most_levels=_MOST_NODE_LEVELS,
+        )
+        edges, on_edges = TableEncoder.fit(
+            graph.edge_table, edge_rows, edge_source, most_levels=_MOST_EDGE_LEVELS
+        )
+        items, on_items = TableEncoder.fit(
+            _item_table(data), rows, item_source, exclude=excluded, most_levels=_MOST_ITEM_LEVELS
+        )
+        matrix = None
+        if graph.matrix is not None and graph.matrix.shape[1]:
+            everything = len(node_rows) == len(graph)
+            matrix = MatrixEncoder.fit(graph.matrix if everything else graph.matrix[node_rows])
+
+        verdicts: dict[str, Verdict] = dict(on_items)
+        for table, found in (("node", on_nodes), ("edge", on_edges)):
+            for name, verdict in found.items():
+                verdicts[f"{table}.{name}" if name in verdicts else name] = verdict
+        notes = [f"Column {name!r} {one.remark}." for name, one in verdicts.items() if one.remark]
+        if matrix is None and not nodes.width:
+            notes.append("The nodes have no features, so their degrees and triangles are used.")
+        kinds = {name: verdict.kind for name, verdict in verdicts.items()}
+        return cls(nodes, edges, items, matrix, _suits_sparse(nodes, matrix), kinds, notes)
+
+    @property
+    def width(self) -> int:
+        """The number of columns of `Encoded.x`."""
+        return self.nodes.width + (self.matrix.width if self.matrix else 0) or STRUCTURE_WIDTH
+
+    @property
+    def is_structural(self) -> bool:
+        return self.matrix is None and not self.nodes.width
+
+    def encode(self, data: Data) -> Encoded:
+        """A few values that cannot be read count as gaps, with an `UnreadValuesWarning`."""
+        graph = graph_of(data)
+        node_source, edge_source, item_source = sources_of(data)
+        blocks = self.nodes.encode(graph.table, len(graph), node_source, "node")
+        if self.matrix is not None:
+            if graph.matrix is None:
+                raise InputError(
+                    f"{data.origin.name}: the model was fitted with a matrix of "
+                    f"{self.matrix.columns} node features; give one with --features"
+                )
+            blocks.insert(0, self.matrix.encode(graph.matrix, data.origin.name))
+        if self.is_structural:
+            blocks = [structural_features(graph)]
+        on_edges = self.edges.encode(graph.edge_table, graph.num_edges, edge_source, "edge")
+        on_items = self.items.encode(_item_table(data), len(data), item_source, data.level)
+        return Encoded(
+            side_by_side(blocks, as_sparse=self.is_sparse),
+            side_by_side(on_edges) if self.edges.width else None,
+            side_by_side(on_items) if self.items.width else None,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "nodes": self.nodes.to_json(),
+            "edges": self.edges.to_json(),
+            "items": self.items.to_json(),
+            "matrix": self.matrix and self.matrix.to_json(),
+            "is_sparse": self.is_sparse,
+            "kinds": dict(self.kinds),
+            "notes": list(self.notes),
+        }
+
+    @classmethod
+    def from_json(cls, state: dict[str, Any]) -> Self:
+        return cls(
+            TableEncoder.from_json(state["nodes"]),
+            TableEncoder.from_json(state["edges"]),
+            TableEncoder.from_json(state["items"]),
+            None if state["matrix"] is None else MatrixEncoder.from_json(state["matrix"]),
+            bool(state["is_sparse"]),
+            dict(state["kinds"]),
+            list(state["notes"]),
+        )
+
+
+def sources_of(data: Data) -> tuple[Source, Source, Source]:
+    """How messages name a node, an edge and an item: by id, since edges have been reordered."""
+    graph = graph_of(data)
+
+    def edge(row: int) -> str:
+        start = int(np.searchsorted(graph.links.indptr, row, side="right")) - 1
+        return f"edge {graph.ids[start]!r} to {graph.ids[int(graph.links.indices[row])]!r}"
+
+    def node(row: int) -> str:
+        if not isinstance(data, GraphSet):
+            return f"node {graph.ids[row]!r}"
+        owner = int(np.searchsorted(data.offsets, row, side="right")) - 1
+        return f"node {graph.ids[row]!r} of graph {data.ids[owner]!r}"
+
+    def item(row: int) -> str:
+        return f"{data.level} {data.ids[row]!r}"
+
+    return Source(data.origin, node), Source(data.origin, edge), Source(data.origin, item)
+
+
+def _item_table(data: Data) -> pl.DataFrame:
+    return pl.DataFrame() if isinstance(data, Graph) else data.table
+
+
+def _allowed_rows(data: Data, items: Ints) -> tuple[Ints, Ints]:
+    """The nodes and edges that belong to these items."""
+    graph = graph_of(data)
+    if isinstance(data, GraphSet):
+        nodes = gather_runs(data.offsets, items)[0]
+    else:
+        nodes = items if data is graph else np.arange(len(graph))
+    if not graph.edge_table.width:
+        return nodes, nodes[:0]
+    allowed = np.zeros(len(graph), bool)
+    allowed[nodes] = True
+    return nodes, np.flatnonzero(allowed[graph.links.rows] & allowed[graph.links.indices])
+
+
+def _suits_sparse(nodes: TableEncoder, matrix: MatrixEncoder | None) -> bool:
+    if matrix is not None and matrix.was_sparse:
+        return True
+    parts = [(column.width, column.mostly_zeros) for column in nodes.columns.values()]
+    if matrix is not None:
+        parts.append((matrix.width, matrix.mostly_zeros))
+    empty = sum(width for width, mostly_zeros in parts if mostly_zeros)
+    return empty >= max(_WIDE, 0.75 * sum(width for width, _ in parts))
