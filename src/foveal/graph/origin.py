@@ -31,3 +31,9 @@ class Origin:
     """Splits that came with the data, by name."""
     notes: tuple[str, ...] = ()
     """What was merged, dropped or assumed in reading, a sentence each."""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """`duplicate_edges`, `both_directions`, `self_loops`, `dropped_edges` and `added_nodes`."""
+    items: int | None = None
+    """Where only the first nodes get predictions, their number; the rest are context."""
+    decimal_comma: bool | None = None
+    """Whether the files write one and a half as `1,5`; None where they do not show it."""

@@ -1,0 +1,93 @@
+"""The options that say what to read, declared once for every command."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from foveal.graph.data import Data
+
+
+class UnknownNodes(StrEnum):
+    error = "error"
+    drop = "drop"
+    add = "add"
+
+
+def _option(name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Data")
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """What was typed. Each field is a keyword of `foveal.read`."""
+
+    data: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATA", help="The table, graph file, folder or benchmark name to read."
+        ),
+    ]
+    edges: Annotated[list[str] | None, _option("--edges", "FILE", "Edge table; may repeat.")] = None
+    nodes: Annotated[
+        list[str] | None,
+        _option("--nodes", "FILE", "Other kinds of node, or the nodes of graphs or pairs."),
+    ] = None
+    features: Annotated[
+        str | None, _option("--features", "FILE", "Node features as .json, .npy or sparse .npz.")
+    ] = None
+    target: Annotated[
+        list[str] | None, _option("--target", "COL", "Column to predict; may repeat.")
+    ] = None
+    id: Annotated[str | None, _option("--id", "COL", "Column of ids.")] = None
+    edge_source: Annotated[
+        str | None, _option("--edge-source", "COL", "Column where each edge starts.")
+    ] = None
+    edge_target: Annotated[
+        str | None, _option("--edge-target", "COL", "Column where each edge ends.")
+    ] = None
+    directed: Annotated[bool, _option("--directed", None, "Keep the edges' directions.")] = False
+    ignore: Annotated[
+        list[str] | None, _option("--ignore", "COL", "Column that is no feature; may repeat.")
+    ] = None
+    use: Annotated[
+        list[str] | None,
+        _option("--use", "COL", "Column to keep that would be left out; may repeat."),
+    ] = None
+    pairs: Annotated[bool, _option("--pairs", None, "DATA is a table of node pairs.")] = False
+    unknown_nodes: Annotated[
+        UnknownNodes | None,
+        _option("--unknown-nodes", None, "What an edge to an unlisted id does; error by default."),
+    ] = None
+
+    def read(self, remembered: Mapping[str, Any] | None = None) -> "Data":
+        """Read the data, filling what was not typed from the options that a model remembers."""
+        from foveal.readers import read_again
+
+        typed = {name: value for name, value in asdict(self).items() if value}
+        typed.pop("data", None)
+        return read_again(self.data, remembered or {}, **typed)
+
+
+def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of `DataOptions` in place of the command's parameter `data`."""
+    fields = inspect.signature(DataOptions).parameters
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for own in inspect.signature(command, eval_str=True).parameters.values()
+        for parameter in (fields.values() if own.name == "data" else [own])
+    ]
+
+    @functools.wraps(command)
+    def run(**typed: Any) -> None:
+        data = DataOptions(**{name: typed.pop(name) for name in fields})
+        command(data=data, **typed)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,190 @@
+"""`read`: telling what kind of data was given, and handing it to its reader."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+from scipy import sparse
+
+from foveal.errors import InputError, listed
+from foveal.graph.data import Data, graph_of
+from foveal.graph.graph import Graph
+from foveal.graph.graph_set import GraphSet
+from foveal.graph.pair_set import PairSet
+from foveal.readers.benchmarks.catalogue import BENCHMARKS, read_benchmark
+from foveal.readers.endpoints import find_endpoints
+from foveal.readers.formats.adjacency_matrix import from_adjacency, read_matrix_market
+from foveal.readers.formats.linqs import read_linqs
+from foveal.readers.formats.musae import read_musae
+from foveal.readers.formats.npz import read_npz
+from foveal.readers.formats.tu import read_tu
+from foveal.readers.graph_tables import graph_column, read_graph_set
+from foveal.readers.matrices import with_features
+from foveal.readers.names import NODE_IDS, usual_column
+from foveal.readers.node_tables import assemble, read_graph
+from foveal.readers.opening import ending, parsing
+from foveal.readers.options import Options, with_choices
+from foveal.readers.pair_tables import read_pair_set
+from foveal.readers.tables.sources import read_table
+
+_TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target")
+
+
+def read(
+    data: Any,
+    *,
+    edges: Any = None,
+    nodes: Any = None,
+    features: Any = None,
+    id: str | None = None,
+    edge_source: str | None = None,
+    edge_target: str | None = None,
+    directed: bool = False,
+    target: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] = (),
+    use: str | Sequence[str] = (),
+    pairs: bool = False,
+    unknown_nodes: Literal["error", "drop", "add"] = "error",
+) -> Data:
+    """Read a graph, a set of graphs, or pairs of nodes.
+
+    Args:
+        data: What gets predictions. A table (a path or a frame) of nodes, graphs or pairs; an edge
+            list, graph file or folder; a benchmark's name; or a NetworkX, SciPy or PyTorch
+            Geometric graph.
+        edges: A table of edges, or a list of them.
+        nodes: Tables of other kinds of node; or the nodes, where `data` lists graphs or pairs.
+        features: Ready-made node features: a `.json`, `.npy` or sparse `.npz` file, or a matrix.
+        id: The column of ids, where it has no usual name.
+        edge_source: The column where edges start, where it has no usual name.
+        edge_target: The column where they end.
+        directed: Whether edges keep their direction.
+        target: The columns to predict.
+        ignore: Columns that must not become features.
+        use: Columns that become features even where they would be left out.
+        pairs: Whether `data` is a table of node pairs.
+        unknown_nodes: What to do with an edge to an id that no node table lists.
+
+    Raises:
+        InputError: The input is wrong or ambiguous. The message says where, and the fix.
+    """
+    given = {key: value for key, value in locals().items() if key != "data"}
+    return read_again(data, {}, **given)
+
+
+def read_again(data: Any, remembered: Mapping[str, Any], **given: Any) -> Data:
+    """`read`, with a model's options standing in for those not given, wherever they apply."""
+    options = Options.of(given, remembered)
+    if isinstance(data, Graph | GraphSet | PairSet):
+        options.refuse((*_TABLE_OPTIONS, "id"), data.origin.name, "has been read already")
+        if not graph_of(data).directed:
+            options.refuse(["directed"], data.origin.name, "has been read as undirected")
+        if options.features is None and not (options.target or options.ignore or options.use):
+            return data
+    else:
+        data = _read(data, options)
+    if options.features is not None:
+        data = _with_features(data, options.features)
+    return with_choices(data, options)
+
+
+def _read(data: Any, options: Options) -> Data:
+    if isinstance(data, str | os.PathLike):
+        return _read_path(os.fspath(data), options)
+    if sparse.issparse(data):
+        _refuse_table_options("the matrix", options)
+        return from_adjacency(data, "the matrix", options.directed)
+    return _read_tables(data, options)
+
+
+def _refuse_table_options(name: str, options: Options, *, id_too: bool = True) -> None:
+    options.refuse(_TABLE_OPTIONS, name, "holds its own nodes and edges")
+    options.refuse(["id"] if id_too else [], name, "has no column of ids")
+
+
+def _read_path(name: str, options: Options) -> Data:
+    with parsing(name, "a path"):
+        path = Path(name).expanduser()
+        exists = bool(name) and path.exists()
+    if not exists:
+        if name.lower() not in BENCHMARKS:
+            near = get_close_matches(name.lower(), BENCHMARKS, n=1, cutoff=0.75)
+            fix = f"did you mean {near[0]!r}?" if near else "check the path"
+            raise InputError(f"{name}: no such file, folder or benchmark; {fix}")
+        _refuse_table_options(name, options)
+        return read_benchmark(name.lower(), options.directed)
+    kind = ending(path)
+    if path.is_dir() and kind != ".parquet":
+        return _read_folder(path, options)
+    if kind in (".npz", ".mtx"):
+        _refuse_table_options(name, options)
+        return (read_npz if kind == ".npz" else read_matrix_market)(path, options.directed)
+    return _read_tables(path, options)
+
+
+def _read_folder(folder: Path, options: Options) -> Data:
+    for pattern in ("*_A.txt", "*.content", "*_target.csv"):
+        found = sorted(folder.glob(pattern)) or sorted(folder.glob(f"raw/{pattern}"))
+        # macOS leaves `._NAME` beside each file that it copies.
+        found = [path for path in found if not path.name.startswith(".")]
+        if len(found) > 1:
+            sets = listed(path.name for path in found)
+            raise InputError(f"{folder}: holds several sets ({sets}); give each its own folder")
+        if found:
+            _refuse_table_options(str(folder), options, id_too=pattern != "*_target.csv")
+            if pattern == "*_A.txt":
+                return read_tu(found[0], options.directed)
+            return (read_linqs if pattern == "*.content" else read_musae)(found[0], options)
+    benchmark = f" (the benchmark is read once no folder here is called {folder})"
+    raise InputError(
+        f"{folder}: is not a TU (NAME_A.txt), LINQS (NAME.content) or MUSAE (NAME_target.csv) "
+        f"folder; name a file{benchmark if str(folder).lower() in BENCHMARKS else ''}"
+    )
+
+
+def _read_tables(data: Any, options: Options) -> Data:
+    if not options.edges:
+        return _read_edge_list(data, options)
+    table = read_table(data, "pairs" if options.pairs else "nodes")
+    nodes = [read_table(source, "nodes") for source in options.nodes]
+    edges = [read_table(source, "edges") for source in options.edges]
+    if options.pairs:
+        return read_pair_set(table, nodes, edges, options)
+    if any(map(graph_column, nodes)) and any(map(graph_column, edges)):
+        return read_graph_set(table, nodes, edges, options)
+    return read_graph([table, *nodes], edges, options)
+
+
+def _read_edge_list(data: Any, options: Options) -> Graph:
+    table = read_table(data, "edges")
+    missing = InputError(
+        f"{table.name}: give the edges with --edges; or, if this is an edge list, "
+        "name its ends with --edge-source and --edge-target"
+    )
+    if options.pairs or options.nodes:
+        raise InputError(
+            f"{table.name}: DATA is what gets predictions; give the edges with --edges"
+        )
+    try:
+        edges = find_endpoints(table, options, None)
+    except InputError:
+        if options.edge_source is None or "edge_source" in options.optional:
+            raise missing from None
+        raise
+    if edges.guessed:
+        # Two columns may as well be ids and labels, unless they share values.
+        sources, targets = (table.frame[name].cast(str) for name in (edges.source, edges.target))
+        if usual_column(table.columns, NODE_IDS) or not sources.is_in(targets.implode()).any():
+            raise missing
+    options.refuse(["id"], table.name, "is an edge list, with no column of ids")
+    return assemble([], [edges], options)
+
+
+def _with_features(data: Data, features: Any) -> Data:
+    graph = with_features(replace(graph_of(data), origin=data.origin), features)
+    if isinstance(data, GraphSet):
+        return replace(data, union=graph, origin=graph.origin)
+    return replace(data, graph=graph, origin=graph.origin) if isinstance(data, PairSet) else graph

@@ -1,0 +1,83 @@
+"""Ids: their text, their column, and their positions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from foveal.errors import InputError, listed
+from foveal.graph.arrays import Ints
+from foveal.graph.graph import numbered_ids
+from foveal.readers.names import usual_column
+from foveal.readers.options import Options
+from foveal.readers.tables.table import Table
+
+
+def id_text(table: Table, name: str) -> pl.Series:
+    """A column of ids as text, the same whichever type a format gave them."""
+    column = table.frame[name]
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        raise InputError(f"{table.name}: column {name!r} is {column.dtype}; ids must be text")
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+        exact = 2**24 if column.dtype == pl.Float32 else 1e15
+        if len(rounded := (column.abs() >= exact).arg_true()):
+            raise table.error(
+                rounded[0],
+                f"the id in column {name!r} is stored as a floating-point number, which loses "
+                "digits at this length; store the column as text",
+            )
+        column = column.cast(pl.String).str.strip_suffix(".0")
+    if column.has_nulls():
+        raise table.error(
+            column.is_null().arg_true()[0], f"column {name!r} is empty; fill it or remove the row"
+        )
+    return column.cast(pl.String).alias("id")
+
+
+def id_column(table: Table, options: Options, usual: Sequence[str]) -> str | None:
+    """The column that the options or the format name, or else one with a usual name."""
+    named = options.column("id", table.columns, table.name)
+    return named or table.roles.get("id") or usual_column(table.columns, usual)
+
+
+def distinct_ids(table: Table, column: str | None) -> pl.Series:
+    if column is None:
+        return numbered_ids(len(table))
+    ids = id_text(table, column)
+    check_distinct(table, ids, ids)
+    return ids
+
+
+def check_distinct(table: Table, keys: pl.Series, ids: pl.Series) -> None:
+    if keys.n_unique() == len(keys):
+        return
+    first = keys.is_duplicated().arg_true()[0]
+    rows = [str(table.row(index)) for index in (keys == keys[first]).arg_true()[:5]]
+    raise InputError(
+        f"{table.name}: the id {listed([ids[first]])} is in rows {', '.join(rows)}; "
+        "keep one row an id, or name another column with --id"
+    )
+
+
+def positions(values: pl.Series, ids: pl.Series) -> Ints:
+    """Each value's position among the distinct `ids`, or -1."""
+    known = pl.DataFrame({"id": ids, "position": np.arange(len(ids), dtype=np.int32)})
+    found = values.to_frame("id").join(known, on="id", how="left", maintain_order="left")
+    return found["position"].fill_null(-1).to_numpy(writable=True)
+
+
+def sorted_ids(values: pl.Series) -> pl.Series:
+    """The distinct values in an order that owes nothing to the rows': numbers first, by value."""
+    frame = values.unique().to_frame("id")
+    return frame.sort(pl.col("id").cast(pl.Int128, strict=False), "id", nulls_last=True)["id"]
+
+
+def mostly_among(values: pl.Series, ids: pl.Series) -> bool:
+    return len(values) > 0 and 2 * values.is_in(ids.implode()).sum() > len(values)
+
+
+def could_hold_ids(column: pl.Series) -> bool:
+    kind = column.dtype
+    textual = kind in (pl.String, pl.Categorical, pl.Enum)
+    return (textual or kind.is_integer()) and not column.has_nulls()

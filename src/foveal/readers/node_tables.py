@@ -1,0 +1,188 @@
+"""One graph from tables of nodes and of edges."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from foveal.errors import InputError, listed
+from foveal.graph.arrays import Ints
+from foveal.graph.graph import Graph, take_rows
+from foveal.graph.origin import Origin
+from foveal.readers.endpoints import EdgeTable, find_endpoints
+from foveal.readers.ids import (
+    could_hold_ids,
+    distinct_ids,
+    id_column,
+    mostly_among,
+    positions,
+    sorted_ids,
+)
+from foveal.readers.linking import linked
+from foveal.readers.names import NODE_IDS
+from foveal.readers.options import Options, match
+from foveal.readers.tables.cells import no_rows, without_repeated_header
+from foveal.readers.tables.table import Table, categories, shared_decimal_comma, stacked
+
+_SAMPLED_ROWS = 1000
+
+
+class NodeTable(NamedTuple):
+    table: Table
+    column: str | None
+    ids: pl.Series
+
+
+def read_graph(nodes: Sequence[Table], edges: Sequence[Table], options: Options) -> Graph:
+    """The graph whose items are the first table's rows; with no node table, every endpoint."""
+    identified = identify(nodes, edges, options)
+    known = pl.concat([part.ids for part in identified]) if identified else None
+    return assemble(identified, [find_endpoints(t, options, known) for t in edges], options)
+
+
+def identify(nodes: Sequence[Table], edges: Sequence[Table], options: Options) -> list[NodeTable]:
+    """Find each node table's ids."""
+    identified = []
+    for number, table in enumerate(map(without_repeated_header, nodes)):
+        if not number and not len(table):
+            raise no_rows(table.name)
+        column = id_column(table, options.relaxed("id") if number else options, NODE_IDS)
+        if column is None:
+            column = _column_that_edges_name(table, edges, options, shared=len(nodes) > 1)
+            used = f"the values of column {column!r}" if column else "its row numbers, from 0"
+            table = table.noting(f"no column is called id, so the ids are {used}")
+        identified.append(NodeTable(table, column, distinct_ids(table, column)))
+    return identified
+
+
+def _column_that_edges_name(
+    table: Table, edges: Sequence[Table], options: Options, *, shared: bool
+) -> str | None:
+    samples = [
+        column.cast(pl.String).unique()
+        for edge_table in edges
+        for column in edge_table.frame.head(_SAMPLED_ROWS)
+        if could_hold_ids(column)
+    ]
+    features = {match(name, table.columns, table.name) for name in options.target + options.use}
+    candidates = [
+        column.name
+        for column in table.frame
+        if column.name not in features
+        and could_hold_ids(column)
+        and 2 * column.n_unique() > len(column)
+        and any(mostly_among(sample, column.cast(pl.String)) for sample in samples)
+    ]
+    distinct = [name for name in candidates if table.frame[name].is_unique().all()]
+    if len(distinct) == 1:
+        return distinct[0]
+    # A first column with a few repeats is an id column in need of repair, and is reported as one.
+    if not distinct and table.columns[0] in candidates:
+        return table.columns[0]
+    if distinct or shared:
+        raise InputError(
+            f"{table.name}: cannot tell which of {listed(distinct or table.columns, 10)} "
+            "holds the ids; name it with --id, or call it id"
+        )
+    return None
+
+
+def assemble(
+    nodes: Sequence[NodeTable],
+    edges: Sequence[EdgeTable],
+    options: Options,
+    also: pl.Series | None = None,
+) -> Graph:
+    """Join nodes and edges. `also` holds ids that are treated as the edges' ends are."""
+    tables = [part.table for part in nodes] + [part.table for part in edges]
+    ends = [part.ends() for part in edges]
+    values = pl.concat([*(end[0] for end in ends), *(end[1] for end in ends)])
+    ids, table = _all_nodes(nodes)
+    if nodes and options.unknown_nodes != "add":
+        added = ids.clear()
+    else:
+        named = values if also is None else pl.concat([values, also])
+        added = sorted_ids(named.filter(~named.is_in(ids.implode())) if nodes else named)
+        table = stacked([table, pl.DataFrame()], [len(ids), len(added)])
+        ids = pl.concat([ids, added])
+    if not len(ids):
+        raise no_rows(tables[0].name)
+
+    sources, targets = positions(values, ids).reshape(2, -1)
+    edge_table = stacked([part.attributes() for part in edges], [len(e.table) for e in edges])
+    kept = known_edges(edges, sources, targets, options, tables[0].name)
+    counts = {"added_nodes": len(added) if nodes else 0}
+    if kept is not None:
+        counts["dropped_edges"] = len(sources) - len(kept)
+        sources, targets, edge_table = sources[kept], targets[kept], take_rows(edge_table, kept)
+    origin = origin_of(tables, nodes[0].column if nodes else None, edges[0])
+    items = len(nodes[0].ids) if nodes and len(nodes[0].ids) < len(ids) else None
+    return linked(
+        ids.rechunk(),
+        sources,
+        targets,
+        directed=options.directed,
+        origin=replace(origin, counts=counts, items=items),
+        table=table,
+        edge_table=edge_table,
+    )
+
+
+def origin_of(tables: Sequence[Table], id_name: str | None, edges: EdgeTable) -> Origin:
+    keys = {"id": id_name, "edge_source": edges.source, "edge_target": edges.target}
+    return Origin(
+        name=tables[0].name,
+        options={key: column for key, column in keys.items() if column},
+        notes=tuple(note for table in tables for note in table.notes),
+        decimal_comma=shared_decimal_comma(tables),
+    )
+
+
+def known_edges(
+    edges: Sequence[EdgeTable], sources: Ints, targets: Ints, options: Options, nodes_name: str
+) -> Ints | None:
+    """The edges to keep where some have an unknown end (numbered -1) and may be dropped."""
+    unknown = (sources < 0) | (targets < 0)
+    if not unknown.any():
+        return None
+    if options.unknown_nodes == "drop":
+        return np.flatnonzero(~unknown)
+    start = 0
+    for part in edges:
+        rows = np.flatnonzero(unknown[start : start + len(part.table)])
+        if len(rows):
+            break
+        start += len(part.table)
+    first, second = part.ends()
+    examples = dict.fromkeys(
+        (first if sources[start + row] < 0 else second)[row] for row in rows[:100].tolist()
+    )
+    raise part.table.error(
+        int(rows[0]),
+        f"{len(rows):,} of {len(part.table):,} edges name ids that are not in {nodes_name}: "
+        f"{listed(examples)}; pass --unknown-nodes drop to drop these edges, "
+        "--unknown-nodes add to add the nodes, or --id if the ids are in another column",
+    )
+
+
+def _all_nodes(nodes: Sequence[NodeTable]) -> tuple[pl.Series, pl.DataFrame]:
+    if not nodes:
+        return pl.Series("id", [], pl.String), pl.DataFrame()
+    ids, sizes = pl.concat([part.ids for part in nodes]), [len(part.ids) for part in nodes]
+    table = stacked([part.table.without(part.column) for part in nodes], sizes)
+    if len(nodes) == 1:
+        return ids, table
+    if len(clashes := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
+        names = [part.table.name for part in nodes if (part.ids == clashes[0]).any()]
+        raise InputError(
+            f"{names[0]} and {names[1]} both hold the ids {listed(clashes)}; "
+            "give each kind of node a prefix of its own, in the edges too"
+        )
+    name = "kind"
+    while match(name, table.columns, nodes[0].table.name):
+        name = f"node_{name}"
+    # Named by position, because next week's files will have other names.
+    kinds = np.repeat([f"table {number}" for number in range(1, len(nodes) + 1)], sizes)
+    return ids, pl.DataFrame([*table, categories(name, kinds)])

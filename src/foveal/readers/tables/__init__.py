@@ -1,0 +1,1 @@
+"""One file a table format, each giving a `Table`."""

@@ -1,0 +1,76 @@
+"""From a text file's cells to a table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from foveal.errors import InputError
+from foveal.readers import limits
+from foveal.readers.tables.headers import named
+from foveal.readers.tables.table import Table
+
+_SAMPLED_CELLS = 20_000
+
+
+def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges: bool) -> Table:
+    """Trim the cells, drop blank rows and repeats of the header, and name the columns."""
+    frame = cells.frame.select(pl.all().str.strip_chars().replace("", None))
+    check_field_lengths(replace(cells, frame=frame))
+    written = tuple(name or None for name in header)
+    table = replace(cells, frame=frame, header=written, spaced=separator == " ")
+    if frame.to_series().has_nulls():
+        table = table.filter(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
+    table = replace(table, decimal_comma=_decimal_comma(frame, separator))
+    return named(table, written, may_be_data=edges)
+
+
+def without_repeated_header(table: Table) -> Table:
+    """The table without the header rows that joining several exports leaves inside it."""
+    header = table.header
+    if header is None or len(header) != table.frame.width or len(header) < 2:
+        return table
+    repeats = pl.repeat(True, len(table), eager=True)
+    for name, column in zip(header, table.frame, strict=True):
+        if column.dtype != pl.String or not (repeats := repeats & column.eq_missing(name)).any():
+            return table
+    return table.filter(~repeats).noting(f"skipped {repeats.sum()} repeats of the header row")
+
+
+def check_field_lengths(table: Table) -> None:
+    longest = table.frame.select(pl.selectors.string().str.len_bytes().max())
+    for name, length in longest.row(0, named=True).items() if longest.width else ():
+        if length and length > limits.FIELD_BYTES:
+            raise table.error(
+                table.frame[name].str.len_bytes().arg_max() or 0,
+                f"a field is over the limit of {limits.FIELD_BYTES:,} bytes; "
+                "look for a quote that is never closed",
+            )
+
+
+def no_rows(name: object) -> InputError:
+    return InputError(f"{name}: holds no rows; check that the export finished")
+
+
+def _decimal_comma(frame: pl.DataFrame, separator: str) -> bool | None:
+    step = max(1, frame.height * frame.width // _SAMPLED_CELLS)
+    sample = pl.concat(frame.gather_every(step).get_columns()).drop_nulls()
+
+    def holds(pattern: str) -> bool:
+        return bool(sample.str.contains(rf"^[+-]?({pattern})([eE][+-]?\d+)?$").any())
+
+    def surely_decimal(mark: str, other: str) -> bool:
+        # Three digits after a mark may be thousands, unless what stands before rules that out.
+        mark, other = re.escape(mark), re.escape(other)
+        return holds(
+            rf"\d*{mark}(\d{{1,2}}|\d{{4,}})|(0|\d{{4,}}|\d{{1,3}}({other}\d{{3}})+){mark}\d+"
+        )
+
+    comma, point = surely_decimal(",", "."), surely_decimal(".", ",")
+    if comma or point:
+        return None if comma and point else comma
+    comma, point = holds(r"\d+,\d+"), holds(r"\d+\.\d+")
+    if separator == ";":
+        return True if comma and not point else None
+    return False if point and not comma else None

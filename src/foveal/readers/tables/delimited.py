@@ -1,0 +1,138 @@
+"""CSV and its kin: fields parted by a comma, semicolon, tab or bar."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from foveal.errors import InputError
+from foveal.readers import limits
+from foveal.readers.opening import ending, read_utf8
+from foveal.readers.tables.cells import no_rows, table_of_cells
+from foveal.readers.tables.edge_list import is_edge_list, read_edge_list
+from foveal.readers.tables.headers import header_position, is_comment
+from foveal.readers.tables.table import Table
+
+_SEPARATORS = "\t;,|"
+_SAMPLED_ROWS = 100
+_EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*\n', re.IGNORECASE)
+
+
+def read_delimited(path: Path, *, edges: bool) -> Table:
+    """Read a text table. One that may hold `edges` may also be parted by spaces."""
+    name, text = str(path), read_utf8(path)
+    if not text or text.isspace():
+        raise no_rows(name)
+    hint = _EXCEL_HINT.match(text)
+    separator = hint[1].decode() if hint else _separator(name, text)
+    if edges and is_edge_list(text, separator, ending(path)):
+        return read_edge_list(name, text)
+    separator = separator or ","
+
+    rows, line_ends = _sample(name, text, separator)
+    if hint:
+        rows[0] = []
+    position = header_position(rows)
+    header = rows[position]
+    if not any(header):
+        raise no_rows(name)
+    limits.check(name, "columns", len(header), limits.COLUMNS)
+    if header[0].startswith("# "):
+        header[0] = header[0][2:]
+    # Rows are numbered as a spreadsheet shows them.
+    cells = _cells(name, text, separator, len(header), line_ends[position], position + 2)
+    if titles := [row for row in rows[:position] if any(row)]:
+        cells = cells.noting(
+            f"skipped {len(titles)} title or comment rows above row {position + 1}"
+        )
+    return table_of_cells(cells, header, separator, edges=edges)
+
+
+@contextmanager
+def _reader(name: str, text: bytes, separator: str, *, strict: bool = False) -> Iterator[Any]:
+    lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="\n")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    usual_limit = csv.field_size_limit(limits.FIELD_BYTES)
+    try:
+        yield reader
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {reader.line_num}: {error}; look at or above that line for a quote "
+            'that is never closed, and write a quote inside a quoted field as ""'
+        ) from error
+    finally:
+        csv.field_size_limit(usual_limit)
+
+
+def _sample(name: str, text: bytes, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the line on which each ends."""
+    rows, line_ends = [], []
+    with _reader(name, text, separator) as reader:
+        for row in islice(reader, _SAMPLED_ROWS):
+            rows.append([cell.strip() for cell in row])
+            line_ends.append(reader.line_num)
+    return rows, line_ends
+
+
+def _separator(name: str, text: bytes) -> str | None:
+    """The separator that gives the most rows one width; None for a single column."""
+    scores = {}
+    for separator in _SEPARATORS:
+        rows = [row for row in _sample(name, text, separator)[0] if any(row)]
+        rows = [row for row in rows if not is_comment(row)] or rows
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if widths and (2 * widths.total() > len(rows) or len(rows[0]) > 1 or len(rows[-1]) > 1):
+            width, count = widths.most_common(1)[0]
+            scores[separator] = (widths.total(), count, width)
+    return max(scores, key=lambda separator: scores[separator], default=None)
+
+
+def _cells(name: str, text: bytes, separator: str, width: int, skip: int, first: int) -> Table:
+    """Everything below the first `skip` lines, as text."""
+    schema = {f"column_{number}": pl.String for number in range(width)}
+    quoted = b'"' in text
+    # Polars is fast, but keeps a quote that follows a space and cannot say where it failed.
+    if not (quoted and f'{separator} "'.encode() in text):
+        with suppress(pl.exceptions.PolarsError):
+            frame = pl.read_csv(
+                text, has_header=False, separator=separator, skip_lines=skip, schema=schema
+            )
+            # It also pads a short row without a word.
+            if not frame[:, -1].has_nulls() or _is_regular(name, text, separator, width):
+                return Table(name, frame, range(first, first + frame.height))
+    return _irregular_cells(name, text, separator, schema, first)
+
+
+def _is_regular(name: str, text: bytes, separator: str, width: int) -> bool:
+    with _reader(name, text, separator) as reader:
+        return set(map(len, reader)) <= {0, width}
+
+
+def _irregular_cells(
+    name: str, text: bytes, separator: str, schema: dict[str, Any], first: int
+) -> Table:
+    width, rows, short = len(schema), [], []
+    with _reader(name, text, separator, strict=True) as reader:
+        for number, row in enumerate(islice(reader, first - 1, None), first):
+            if any(cell.strip() for cell in row[width:]):
+                raise InputError(
+                    f"{name}, row {number}: {len(row)} fields, but the header has {width}; "
+                    f"put quotes around a value that holds {separator!r}"
+                )
+            if len(row) < width and any(cell.strip() for cell in row):
+                short.append(number)
+            rows.append(row[:width] + [""] * (width - len(row)))
+    table = Table(name, pl.DataFrame(rows, schema, orient="row"), range(first, first + len(rows)))
+    if short:
+        return table.noting(
+            f"{len(short)} rows have fewer fields than the header (first, row {short[0]}), "
+            "and their last columns are read as empty"
+        )
+    return table

@@ -1,0 +1,50 @@
+"""Excel workbooks."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from foveal.readers.opening import check_archive, parsing
+from foveal.readers.options import folded
+from foveal.readers.tables.cells import no_rows
+from foveal.readers.tables.headers import header_position, named
+from foveal.readers.tables.table import Table
+
+
+def read_excel(path: Path, role: str) -> Table:
+    """The sheet named after its role (`nodes`, `edges`), or else the first that is shown."""
+    with parsing(path, "an Excel workbook"):
+        check_archive(path)
+        book = fastexcel.read_excel(path)
+        names = sorted(book.sheet_names, key=lambda name: folded(name) != role)
+        tops = (
+            book.load_sheet(name, header_row=None, skip_rows=0, n_rows=100, dtypes="string")
+            for name in names
+        )
+        top = next((top for top in tops if top.visible == "visible" and top.width), None)
+        if top is None:
+            raise no_rows(path)
+        rows = [[(cell or "").strip() for cell in row] for row in top.to_polars().rows()]
+        position = header_position(rows)
+        # Every row is sampled, or a late text cell in a column of numbers would be lost.
+        frame = book.load_sheet(
+            top.name, header_row=None, skip_rows=position + 1, schema_sample_rows=None
+        ).to_polars()
+        frame = frame.with_columns(pl.selectors.string().str.strip_chars().replace("", None))
+        frame = pl.DataFrame([_whole_where_possible(column) for column in frame])
+        table = Table(str(path), frame, range(position + 2, position + 2 + frame.height))
+        table = table.filter(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
+        table = replace(table, header=tuple(rows[position]))
+        table = named(table, rows[position], may_be_data=role in ("edges", "pairs"))
+    if len(names) > 1:
+        return table.noting(f"read the sheet {top.name!r}, one of {len(names)}")
+    return table
+
+
+def _whole_where_possible(column: pl.Series) -> pl.Series:
+    """Excel stores every number as a float, and keeps 15 digits of it."""
+    if column.dtype.is_float() and ((column == column.round()) & (column.abs() < 1e15)).all():
+        return column.cast(pl.Int64)
+    return column

@@ -1,0 +1,91 @@
+"""A table as it was read, with what a message needs to point into it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from foveal.errors import InputError
+from foveal.graph.arrays import Ints
+from foveal.readers.options import folded
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    frame: pl.DataFrame
+    rows: Ints | range | None = None
+    """Each row's number in the file, from 1. Without them, rows count from 0 as in a frame."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The columns that the format itself marks as `id`, `source` or `target`."""
+    header: tuple[str | None, ...] | None = None
+    """The header as written, where it may turn out to be the first row of data."""
+    spaced: bool = False
+    """Parted by whitespace, a form that seldom has a header."""
+    decimal_comma: bool | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frame.columns
+
+    def row(self, index: int) -> int:
+        return index if self.rows is None else int(self.rows[index])
+
+    def error(self, index: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, row {self.row(index)}: {problem}")
+
+    def noting(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, f"{self.name}: {note}."))
+
+    def filter(self, keep: pl.Series) -> Self:
+        if keep.all():
+            return self
+        rows = np.arange(len(self)) if self.rows is None else np.asarray(self.rows)
+        return replace(self, frame=self.frame.filter(keep), rows=rows[keep.to_numpy()])
+
+    def without(self, *columns: str | None) -> pl.DataFrame:
+        return pl.DataFrame([column for column in self.frame if column.name not in columns])
+
+
+def stacked(frames: Sequence[pl.DataFrame], heights: Sequence[int]) -> pl.DataFrame:
+    """Frames one above another, with columns matched by name and gaps where one lacks a column."""
+    if len(frames) == 1:
+        return frames[0]
+    columns: dict[str, dict[int, pl.Series]] = {}
+    for number, frame in enumerate(frames):
+        earlier = {folded(name): name for name in columns if name not in frame.columns}
+        for column in frame:
+            name = column.name if column.name in columns else earlier.pop(folded(column.name), None)
+            columns.setdefault(name or column.name, {})[number] = column
+    return pl.DataFrame({name: _joined(parts, heights) for name, parts in columns.items()})
+
+
+def _joined(parts: Mapping[int, pl.Series], heights: Sequence[int]) -> pl.Series:
+    pieces = [
+        parts[number].alias("values").to_frame()
+        if number in parts
+        else pl.DataFrame({"values": pl.repeat(None, height, eager=True)})
+        for number, height in enumerate(heights)
+    ]
+    try:
+        return pl.concat(pieces, how="vertical_relaxed").to_series()
+    except pl.exceptions.PolarsError as error:
+        name = next(iter(parts.values())).name
+        kinds = " and ".join(sorted({str(part.dtype) for part in parts.values()}))
+        raise InputError(f"column {name!r} is {kinds} in different tables; rename one") from error
+
+
+def shared_decimal_comma(tables: Iterable[Table]) -> bool | None:
+    shown = {table.decimal_comma for table in tables} - {None}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def categories(name: str, values: object) -> pl.Series:
+    """A column whose values name classes, though they may look like numbers."""
+    return pl.Series(name, values).cast(pl.String).cast(pl.Categorical)
