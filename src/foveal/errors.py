@@ -24,3 +24,8 @@ def unknown(what: str, name: str, known: Iterable[str], where: str = "") -> Inpu
     else:
         fix = f"choose from {listed(names, 20)}" if names else "there is none"
     return InputError(f"{where + ': ' if where else ''}no {what} {name!r}; {fix}")
+
+
+def printable(text: str) -> str:
+    """One line, in which a user's control characters are shown and not obeyed."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

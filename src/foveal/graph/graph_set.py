@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import polars as pl
 
-from foveal.graph.arrays import Ints, gather_runs, owners_of
+from foveal.graph.arrays import Ints
+from foveal.graph.batches import take_graphs
 from foveal.graph.graph import Graph, take_rows
 from foveal.graph.origin import Origin
 
@@ -45,15 +46,11 @@ class GraphSet:
     def __getitem__(self, key: Any) -> Self:
         """The graphs that a number, slice, mask or list of numbers picks, as a set."""
         graphs = np.atleast_1d(np.arange(len(self))[key])
-        nodes, offsets = gather_runs(self.offsets, graphs)
-        # Edges are renumbered graph by graph, because a resample may pick a graph twice.
-        links = self.union.links
-        entries, indptr = gather_runs(links.indptr, nodes)
-        shift = (offsets[:-1] - self.offsets[graphs])[owners_of(indptr[offsets])]
+        links, offsets, nodes, entries = take_graphs(self.union.links, self.offsets, graphs)
         union = replace(
             self.union,
             ids=self.union.ids[nodes],
-            links=type(links)(indptr, (links.indices[entries] + shift).astype(np.int32)),
+            links=links,
             table=take_rows(self.union.table, nodes),
             edge_table=take_rows(self.union.edge_table, entries),
             matrix=None if self.union.matrix is None else self.union.matrix[nodes],

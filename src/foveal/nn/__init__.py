@@ -1,1 +1,6 @@
-"""Modules."""
+"""Plain `torch.nn.Module`s, called in PyTorch Geometric's conventions."""
+
+from foveal.nn.drgnn import DRGNN
+from foveal.nn.grarf import GRARF
+
+__all__ = ["DRGNN", "GRARF"]

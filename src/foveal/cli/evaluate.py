@@ -1,0 +1,33 @@
+"""`foveal evaluate`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from foveal.cli.data_options import DataOptions, with_data_options
+from foveal.cli.shared import Known, ModelFolder, Threads, figures
+
+
+@with_data_options
+def evaluate(
+    model: ModelFolder,
+    data: DataOptions,
+    known: Known = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    threads: Threads = None,
+) -> None:
+    """Score a model: on the test rows of its own data, or on every labelled row of other data."""
+    from foveal.estimators.folder import load_model
+    from foveal.estimators.settings import using_threads
+
+    fitted = load_model(model)
+    with using_threads(threads):
+        items = data.read(fitted.read_options)
+        part, rows, metrics = fitted.evaluate(items, known or (), columns=data.target or ())
+    if as_json:
+        typer.echo(json.dumps({"part": part, "rows": rows, **metrics}))
+    elif part == "test":
+        typer.echo(f"On the {rows} test rows of the model's split: {figures(metrics)}")
+    else:
+        typer.echo(f"Not the data of the fit, so on all {rows} labelled rows: {figures(metrics)}")

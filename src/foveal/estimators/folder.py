@@ -1,0 +1,144 @@
+"""The model folder. `docs/model-folder.md` describes the format."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from foveal.errors import InputError
+from foveal.estimators.fitted import Fitted, Memory
+from foveal.estimators.labels import Labels
+from foveal.estimators.settings import Settings
+from foveal.features.encoder import FeatureEncoder
+from foveal.files import written_whole
+from foveal.graph.origin import Split
+from foveal.methods.table import find_method
+from foveal.training.problem import Shape
+
+FORMAT_VERSION = 1
+DESCRIPTION, WEIGHTS, METRICS = FILES = ("model.json", "weights.safetensors", "metrics.json")
+_DAMAGE = (AttributeError, LookupError, RuntimeError, SafetensorError, TypeError, ValueError)
+
+
+def check_destination(path: Path, force: bool) -> None:
+    if not path.exists():
+        if any(parent.is_file() for parent in path.parents):
+            raise InputError(f"{path} cannot be made, as part of its path is a file")
+        return
+    if Path.cwd().is_relative_to(path.resolve()):
+        raise InputError(f"{path} holds the current folder; give the model a folder of its own")
+    if path.is_dir() and not any(path.iterdir()):
+        return
+    if not any((path / name).is_file() for name in FILES):
+        raise InputError(f"{path} exists and is not a model folder; choose another name")
+    if not force:
+        raise InputError(f"{path} exists already; replace it with --force, or choose another name")
+
+
+def save_model(fitted: Fitted, path: Path, force: bool = False) -> None:
+    check_destination(path, force)
+    memory = fitted.memory
+    tensors = {f"model.{name}": value for name, value in fitted.model.state_dict().items()}
+    tensors |= {
+        f"split.{part}": torch.tensor(rows) for part, rows in memory.split._asdict().items()
+    }
+    tensors["train_labels"] = memory.train_labels
+    weights = save({name: value.contiguous() for name, value in tensors.items()})
+    description = {
+        "format_version": FORMAT_VERSION,
+        "foveal_version": version("foveal"),
+        "level": fitted.level,
+        "settings": asdict(fitted.settings),
+        "options": asdict(fitted.model.options),
+        "shape": asdict(fitted.model.shape),
+        "plan": fitted.model.plan(),
+        "labels": fitted.labels.to_json(),
+        "read_options": dict(fitted.read_options),
+        "fingerprint": memory.fingerprint,
+        "weights_sha256": hashlib.sha256(weights).hexdigest(),
+        "encoder": fitted.encoder.to_json(),
+    }
+    with written_whole(path) as scratch:
+        if path.is_dir():
+            # Whatever else the user keeps in the folder stays.
+            shutil.copytree(path, scratch, symlinks=True)
+        scratch.mkdir(exist_ok=True)
+        for name, content in zip(
+            FILES, (_json(description), weights, _json(fitted.record)), strict=True
+        ):
+            (scratch / name).unlink(missing_ok=True)
+            (scratch / name).write_bytes(content)
+
+
+def load_model(path: Path) -> Fitted:
+    if not path.is_dir():
+        raise InputError(f"{path}: no such model folder; `foveal fit` makes one")
+    try:
+        description = json.loads(_content(path, DESCRIPTION))
+        if description["format_version"] > FORMAT_VERSION:
+            raise _RefusedError(
+                f"{path} has format version {description['format_version']}, and this Foveal "
+                f"reads up to {FORMAT_VERSION}; upgrade Foveal"
+            )
+        weights = _content(path, WEIGHTS)
+        if hashlib.sha256(weights).hexdigest() != description["weights_sha256"]:
+            raise _RefusedError(f"{path / WEIGHTS} is cut short or changed; copy the folder again")
+        return _assemble(description, load(weights), json.loads(_content(path, METRICS)))
+    except _RefusedError:
+        raise
+    except _DAMAGE as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0][:120]
+        raise InputError(f"{path} is damaged ({cause}); copy the folder again or refit") from error
+
+
+class _RefusedError(InputError):
+    """A refusal whose message needs nothing added."""
+
+
+def _content(path: Path, name: str) -> bytes:
+    try:
+        return (path / name).read_bytes()
+    except OSError as error:
+        raise _RefusedError(
+            f"{path} is not a whole model folder ({name}: {error.strerror})"
+        ) from error
+
+
+def _assemble(
+    description: dict[str, Any], tensors: dict[str, torch.Tensor], record: dict[str, Any]
+) -> Fitted:
+    settings, labels = Settings(**description["settings"]), Labels.from_json(description["labels"])
+    method = find_method(settings.method, description["level"])
+    options = method.defaults.updated(description["options"])
+    with torch.random.fork_rng(devices=[]):
+        model = method.build(Shape(**description["shape"]), labels.task, options)
+        model.follow(description["plan"])
+    model.load_state_dict(
+        {name.removeprefix("model."): v for name, v in tensors.items() if name.startswith("model.")}
+    )
+    split = Split(*(tensors[f"split.{part}"].numpy() for part in Split._fields))
+    return Fitted(
+        description["level"],
+        settings,
+        FeatureEncoder.from_json(description["encoder"]),
+        labels,
+        model.eval(),
+        Memory(description["fingerprint"], split, tensors["train_labels"]),
+        description["read_options"],
+        record,
+    )
+
+
+def _json(content: dict[str, Any]) -> bytes:
+    def plain(value: Any) -> Any:
+        return value.item() if isinstance(value, np.generic) else str(value)
+
+    return (json.dumps(content, indent=1, default=plain) + "\n").encode()

@@ -1,0 +1,68 @@
+"""Deep Q-learning of GRARF's constructor."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import huber_loss
+
+from foveal.fields.exploration import exploring_policy, fresh_draws
+from foveal.fields.replay import Replay
+from foveal.graph.fields import Fields, Move, play
+from foveal.kernels.sparse import SparseRows
+from foveal.nn.constructor import Constructor, GreedyPolicy
+from foveal.nn.inputs import Features
+from foveal.training.options import Options
+
+
+class QLearner:
+    """Plays episodes, remembers them, and gives the loss of a replayed batch."""
+
+    def __init__(
+        self,
+        constructor: Constructor,
+        x: Features,
+        neighbourhoods: SparseRows,
+        options: Options,
+        rng: np.random.Generator,
+        candidates: SparseRows | None = None,
+    ) -> None:
+        self.constructor, self.options, self.rng = constructor, options, rng
+        self.x, self.neighbourhoods, self.candidates = x, neighbourhoods, candidates
+        self.replay, self.updates = Replay(options.replay), 0
+        self.target = self._frozen_policy()
+
+    def play(self, centres: Tensor, epoch: int) -> list[Move]:
+        """ε falls from 1 to its floor. The target network acts, as it has every node encoded."""
+        epsilon = max(self.options.exploration_floor, 1 - epoch / self.options.exploration_epochs)
+        policy = exploring_policy(self.target, epsilon, fresh_draws(self.rng))
+        return play(policy, centres, self.options.field_size)
+
+    def remember(self, moves: list[Move], rewards: list[Tensor]) -> None:
+        for move, reward in zip(moves, rewards, strict=True):
+            self.replay.add(*move.fields, move.steps, move.contacts, move.nodes, reward)
+
+    def loss(self) -> Tensor:
+        self.updates += 1
+        if self.updates % self.options.target_interval == 0:
+            self.target = self._frozen_policy()
+        members, via, *action, rewards = self.replay.sample(self.options.batch_size, self.rng)
+        move = Move(Fields(members, via), *action)
+        values = self.constructor(self.x, self.neighbourhoods, move)
+        targets = bellman_targets(self.target, move, rewards, self.options.discount)
+        return huber_loss(torch.stack(values), torch.stack(targets))
+
+    def _frozen_policy(self) -> GreedyPolicy:
+        return GreedyPolicy(
+            deepcopy(self.constructor), self.x, self.neighbourhoods, self.candidates
+        )
+
+
+def bellman_targets(
+    target: GreedyPolicy, move: Move, rewards: Tensor, discount: float
+) -> tuple[Tensor, Tensor]:
+    """Equations 9 and 10: `max_a² Q₂(s, a²; a¹)` for `Q₁`, `R + γ max_a¹ Q₁(s', a¹)` for `Q₂`."""
+    _, best_node = target.best_nodes(move.fields, move.steps, move.contacts)
+    _, best_next_contact = target.best_contacts(move.outcome, move.steps + 1)
+    return best_node, rewards + discount * best_next_contact * ~move.is_last

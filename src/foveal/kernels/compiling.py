@@ -1,0 +1,26 @@
+"""How kernels are compiled, and when their plain-torch twins run instead."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import torch
+from torch import Tensor
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first call, and cache beside the source or else in the user's cache folder."""
+    # Reordering lets sums be vectorised; NaN and infinity keep their meaning.
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # No folder can be written, so every process compiles for itself.
+        return numba.njit(**options)(function)
+
+
+def has_kernel(tensor: Tensor) -> bool:
+    return tensor.device.type == "cpu" and tensor.dtype in (torch.float32, torch.float64)
+
+
+def array(tensor: Tensor) -> Any:
+    return tensor.detach().contiguous().numpy()

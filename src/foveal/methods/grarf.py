@@ -1,0 +1,132 @@
+"""`grarf`, and its control `random-field`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from foveal.fields.exploration import Draw, fixed_draws, fresh_draws, random_policy
+from foveal.fields.q_learning import QLearner
+from foveal.fields.rewards import SHAPINGS, Potentials, episode_rewards
+from foveal.graph.arrays import Ints
+from foveal.graph.fields import Fields, Policy, closed_neighbourhoods, grow
+from foveal.kernels.sparse import SparseRows
+from foveal.methods.model import Model, for_both
+from foveal.nn.constructor import GreedyPolicy
+from foveal.nn.grarf import GRARF
+from foveal.nn.inputs import Features, as_features
+from foveal.nn.sage import SageEvaluator
+from foveal.training.loop import Trainer, batched
+from foveal.training.options import Options
+from foveal.training.problem import Inputs, Problem, Scorer, Shape
+from foveal.training.tasks import Task
+
+
+class View(NamedTuple):
+    x: Features
+    neighbourhoods: SparseRows
+
+    @classmethod
+    def of(cls, inputs: Inputs) -> Self:
+        links = inputs.graph.links
+        edge_index = torch.from_numpy(np.stack([links.rows, links.indices]))
+        return cls(as_features(inputs.x), closed_neighbourhoods(edge_index, links.size))
+
+    def read(self, evaluator: nn.Module, fields: Fields) -> Tensor:
+        return evaluator(self.x, fields.centres, fields.means(len(self.x)))
+
+    def scorer(self, evaluator: nn.Module, policy: Policy, steps: int) -> Scorer:
+        return lambda rows: self.read(evaluator, grow(policy, torch.from_numpy(rows), steps))
+
+    def direct_scorer(self, evaluator: nn.Module) -> Scorer:
+        """Takes each node's direct neighbours as its field."""
+
+        def score(rows: Ints) -> Tensor:
+            centres = torch.from_numpy(rows)
+            return evaluator(self.x, centres, self.neighbourhoods[centres].averaging())
+
+        return score
+
+
+class GRARFModel(Model):
+    def __init__(self, shape: Shape, task: Task, options: Options) -> None:
+        super().__init__(shape, task, options)
+        self.network = GRARF(
+            shape.features,
+            task.outputs,
+            width=options.width,
+            field_size=options.field_size,
+            head=options.head,
+            dropout=options.dropout,
+            input_dropout=options.input_dropout,
+        )
+
+    def scorer(self, inputs: Inputs) -> Scorer:
+        return self._greedy_scorer(View.of(inputs))
+
+    def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
+        options, evaluator = self.options, self.network.evaluator
+        view, val_view = for_both(View.of, problem)
+        _pretrain(title, evaluator, options, problem, trainer, view, val_view)
+        learner = QLearner(self.network.constructor, *view, options, trainer.rng)
+        potentials = Potentials(problem.inputs.x, view.neighbourhoods.sizes.numpy() - 1)
+        shaping = SHAPINGS[options.shaping](potentials, options.discount)
+
+        def alternate(epoch: int) -> Iterator[Tensor]:
+            for rows in trainer.batches(problem.train, options.batch_size):
+                moves = learner.play(torch.from_numpy(rows), epoch)
+                fields = moves[-1].outcome
+                with torch.no_grad():
+                    losses = self.task.losses(view.read(evaluator.eval(), fields), problem.y[rows])
+                learner.remember(moves, episode_rewards(moves, shaping, losses))
+                for _ in range(options.constructor_steps):
+                    yield learner.loss()
+                yield problem.loss(view.read(evaluator.train(), fields), rows)
+
+        def merit() -> float | None:
+            return problem.merit(batched(self._greedy_scorer(val_view), options.batch_size))
+
+        trainer.run(title, self, options, alternate, merit)
+
+    def _greedy_scorer(self, view: View) -> Scorer:
+        policy = GreedyPolicy(self.network.constructor, *view)
+        return view.scorer(self.network.evaluator, policy, self.options.field_size)
+
+
+class RandomFieldModel(Model):
+    """GRARF with every action drawn at random: afresh in training, by a hash in prediction."""
+
+    def __init__(self, shape: Shape, task: Task, options: Options) -> None:
+        super().__init__(shape, task, options)
+        self.evaluator = SageEvaluator(
+            shape.features, options.width, task.outputs, options.dropout, options.input_dropout
+        )
+
+    def scorer(self, inputs: Inputs) -> Scorer:
+        return self._scorer(View.of(inputs), fixed_draws)
+
+    def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
+        view, val_view = for_both(View.of, problem)
+        _pretrain(title, self.evaluator, self.options, problem, trainer, view, val_view)
+        score = self._scorer(view, fresh_draws(trainer.rng))
+        trainer.minimise(
+            title, self, self.options, problem, score, self._scorer(val_view, fixed_draws)
+        )
+
+    def _scorer(self, view: View, draw: Draw) -> Scorer:
+        policy = random_policy(view.neighbourhoods, draw)
+        return view.scorer(self.evaluator, policy, self.options.field_size)
+
+
+def _pretrain(
+    title: str,
+    evaluator: nn.Module,
+    options: Options,
+    problem: Problem,
+    trainer: Trainer,
+    *views: View,
+) -> None:
+    scorers = (view.direct_scorer(evaluator) for view in views)
+    trainer.minimise(f"{title}, direct neighbours", evaluator, options, problem, *scorers)

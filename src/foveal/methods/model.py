@@ -1,0 +1,56 @@
+"""What every method's model can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from foveal.graph.arrays import Ints
+from foveal.training.loop import Trainer, batched
+from foveal.training.options import Options
+from foveal.training.problem import Inputs, Problem, Scorer, Shape
+from foveal.training.tasks import Task
+
+T = TypeVar("T")
+
+
+class Model(nn.Module, ABC):
+    """A model is stored as its options, its `plan` and its `state_dict`."""
+
+    def __init__(self, shape: Shape, task: Task, options: Options) -> None:
+        super().__init__()
+        self.shape, self.task, self.options = shape, task, options
+
+    @abstractmethod
+    def scorer(self, inputs: Inputs) -> Scorer:
+        """Do once the work on `inputs` that does not depend on the weights."""
+
+    def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
+        """Minimise the task's loss on batches of training rows."""
+        trainer.minimise(title, self, self.options, problem, *for_both(self.scorer, problem))
+
+    def predict(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        self.eval()
+        with torch.no_grad():
+            return batched(self.scorer(inputs), batch_size or self.options.batch_size)(rows)
+
+    def plan(self) -> dict[str, Any]:
+        """The choices made in fitting that decide which weights there are, as JSON values."""
+        return {}
+
+    def follow(self, plan: dict[str, Any]) -> None:
+        """Take the form that `plan` describes, ready to load weights."""
+
+    def remarks(self) -> list[str]:
+        """What the user should be told of those choices."""
+        return []
+
+
+def for_both(prepare: Callable[[Inputs], T], problem: Problem) -> tuple[T, T]:
+    """`prepare` applied to the inputs of training and of validation, once if they are the same."""
+    prepared = prepare(problem.inputs)
+    return prepared, prepared if problem.val_inputs is problem.inputs else prepare(
+        problem.val_inputs
+    )

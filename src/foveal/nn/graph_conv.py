@@ -1,0 +1,29 @@
+"""The graph convolution of Morris et al. (2019)."""
+
+import torch
+from torch import Tensor, nn
+
+from foveal.kernels.neighbours import with_neighbours
+from foveal.kernels.sparse import SparseRows
+from foveal.nn.inputs import Features
+
+
+class GraphConv(nn.Module):
+    """`h'_v = W₁ h_v + W₂ Σ_{u → v} h_u + b`: (nodes, in) to (nodes, out).
+
+    `weight` is `[W₁ W₂]`, so that one product serves both terms.
+    """
+
+    def __init__(self, in_channels: int, out_channels: int) -> None:
+        super().__init__()
+        bound = in_channels**-0.5
+        self.weight = nn.Parameter(
+            torch.empty(out_channels, 2 * in_channels).uniform_(-bound, bound)
+        )
+        self.bias = nn.Parameter(torch.empty(out_channels).uniform_(-bound, bound))
+
+    def forward(self, x: Features, links: SparseRows) -> Tensor:
+        if isinstance(x, SparseRows):
+            own, others = self.weight.T.chunk(2)
+            return x @ own + links @ (x @ others) + self.bias
+        return nn.functional.linear(with_neighbours(x, links), self.weight, self.bias)

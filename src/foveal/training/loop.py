@@ -1,0 +1,127 @@
+"""The one training loop."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from foveal.errors import InputError
+from foveal.graph.arrays import Ints
+from foveal.training.options import Options
+from foveal.training.problem import Problem, Scorer
+from foveal.training.progress import Progress
+
+
+@dataclass
+class Curve:
+    """One run of the loop: each epoch's mean loss and validation merit."""
+
+    title: str
+    losses: list[float] = field(default_factory=list)
+    merits: list[float] = field(default_factory=list)
+    best_epoch: int = 0
+
+
+@dataclass
+class Trainer:
+    """What the runs of one fit share: randomness, the display and the record."""
+
+    rng: np.random.Generator
+    progress: Progress = field(default_factory=Progress)
+    curves: list[Curve] = field(default_factory=list)
+
+    def batches(self, rows: Ints, size: int) -> Iterator[Ints]:
+        return batches(self.rng.permutation(rows), size)
+
+    def minimise(
+        self,
+        title: str,
+        module: nn.Module,
+        options: Options,
+        problem: Problem,
+        score: Scorer,
+        val_score: Scorer,
+    ) -> None:
+        """`run` on the task's loss over shuffled batches of training rows."""
+
+        def epoch(_number: int) -> Iterator[Tensor]:
+            for rows in self.batches(problem.train, options.batch_size):
+                yield problem.loss(score(rows), rows)
+
+        judged = batched(val_score, options.batch_size)
+        self.run(title, module, options, epoch, lambda: problem.merit(judged))
+
+    def run(
+        self,
+        title: str,
+        module: nn.Module,
+        options: Options,
+        epoch: Callable[[int], Iterable[Tensor]],
+        merit: Callable[[], float | None],
+    ) -> None:
+        """Train `module` with AdamW, and leave it with the weights of its best epoch.
+
+        `epoch(number)` yields losses, and a step follows each. `merit()` judges the module on
+        validation rows; where there are none it gives None, and the last epoch is kept.
+        """
+        optimiser = optimiser_for(module, options)
+        curve, best, best_weights = Curve(title), -math.inf, None
+        self.curves.append(curve)
+        with self.progress.bar(title, options.epochs) as advance:
+            for number in range(options.epochs):
+                optimiser.param_groups[0]["lr"] = _rate(options, number)
+                module.train()
+                curve.losses.append(take_steps(optimiser, epoch(number)))
+                module.eval()
+                with torch.no_grad():
+                    reached = merit()
+                if reached is None:
+                    curve.best_epoch = number + 1
+                else:
+                    curve.merits.append(reached)
+                    if reached > best:
+                        best, curve.best_epoch = reached, number + 1
+                        best_weights = {k: v.clone() for k, v in module.state_dict().items()}
+                advance(f"loss {curve.losses[-1]:.4f}, best epoch {curve.best_epoch}")
+                if options.patience and number + 1 - curve.best_epoch >= options.patience:
+                    break
+        if best_weights is not None:
+            module.load_state_dict(best_weights)
+        self.progress.say(f"{title}: kept epoch {curve.best_epoch} of {len(curve.losses)}")
+
+
+def optimiser_for(module: nn.Module, options: Options) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(
+        module.parameters(), lr=options.rate, weight_decay=options.decay, fused=True
+    )
+
+
+def take_steps(optimiser: torch.optim.Optimizer, losses: Iterable[Tensor]) -> float:
+    """One optimiser step for each loss. Gives their mean."""
+    seen = []
+    for loss in losses:
+        seen.append(loss.item())
+        if not math.isfinite(seen[-1]):
+            raise InputError("training diverged; set a lower `rate` in the config, or less --depth")
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    return sum(seen) / max(len(seen), 1)
+
+
+def batches(rows: Ints, size: int) -> Iterator[Ints]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def batched(score: Scorer, size: int) -> Scorer:
+    return lambda rows: torch.cat([score(part) for part in batches(rows, size)])
+
+
+def _rate(options: Options, epoch: int) -> float:
+    if options.schedule == "constant":
+        return options.rate
+    warm_up = min(1.0, (epoch + 1) / (1 + options.epochs // 20))
+    return options.rate * warm_up * (1 + math.cos(math.pi * epoch / options.epochs)) / 2
