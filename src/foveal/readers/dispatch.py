@@ -17,9 +17,14 @@ from foveal.graph.pair_set import PairSet
 from foveal.readers.benchmarks.catalogue import BENCHMARKS, read_benchmark
 from foveal.readers.endpoints import find_endpoints
 from foveal.readers.formats.adjacency_matrix import from_adjacency, read_matrix_market
+from foveal.readers.formats.gexf import read_gexf
+from foveal.readers.formats.gml import read_gml
+from foveal.readers.formats.graphml import read_graphml
 from foveal.readers.formats.linqs import read_linqs
 from foveal.readers.formats.musae import read_musae
+from foveal.readers.formats.networkx import from_networkx
 from foveal.readers.formats.npz import read_npz
+from foveal.readers.formats.pyg import from_pyg, is_pyg
 from foveal.readers.formats.tu import read_tu
 from foveal.readers.graph_tables import graph_column, read_graph_set
 from foveal.readers.matrices import with_features
@@ -31,6 +36,7 @@ from foveal.readers.pair_tables import read_pair_set
 from foveal.readers.tables.sources import read_table
 
 _TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target")
+_GRAPH_FILES = {".graphml": read_graphml, ".gexf": read_gexf, ".gml": read_gml}
 
 
 def read(
@@ -97,6 +103,12 @@ def _read(data: Any, options: Options) -> Data:
     if sparse.issparse(data):
         _refuse_table_options("the matrix", options)
         return from_adjacency(data, "the matrix", options.directed)
+    if is_pyg(data):
+        _refuse_table_options("the PyTorch Geometric data", options)
+        return from_pyg(data, options.directed)
+    if any(kind.__module__.startswith("networkx.") for kind in type(data).__mro__):
+        _refuse_table_options("the NetworkX graph", options, id_too=False)
+        return from_networkx(data, "the NetworkX graph", options)
     return _read_tables(data, options)
 
 
@@ -122,6 +134,9 @@ def _read_path(name: str, options: Options) -> Data:
     if kind in (".npz", ".mtx"):
         _refuse_table_options(name, options)
         return (read_npz if kind == ".npz" else read_matrix_market)(path, options.directed)
+    if kind in _GRAPH_FILES:
+        _refuse_table_options(name, options, id_too=False)
+        return _GRAPH_FILES[kind](path, options)
     return _read_tables(path, options)
 
 
