@@ -54,7 +54,7 @@ class FeatureEncoder:
         node_rows, edge_rows = _allowed_rows(data, rows)
         keys = {column_key(name) for name in exclude}
         excluded = [name for name in data.table.columns if column_key(name) in keys]
-        node_source, edge_source, item_source = sources_of(data)
+        node_source, edge_source, item_source = _sources_of(data)
         nodes, on_nodes = TableEncoder.fit(
             graph.table,
             node_rows,
@@ -95,8 +95,7 @@ class FeatureEncoder:
     def encode(self, data: Data) -> Encoded:
         """A few values that cannot be read count as gaps, with an `UnreadValuesWarning`."""
         graph = graph_of(data)
-        node_source, edge_source, item_source = sources_of(data)
-        blocks = self.nodes.encode(graph.table, len(graph), node_source, "node")
+        blocks, on_edges, on_items = self.encode_columns(data)
         if self.matrix is not None:
             if graph.matrix is None:
                 raise InputError(
@@ -106,12 +105,20 @@ class FeatureEncoder:
             blocks.insert(0, self.matrix.encode(graph.matrix, data.origin.name))
         if self.is_structural:
             blocks = [structural_features(graph)]
-        on_edges = self.edges.encode(graph.edge_table, graph.num_edges, edge_source, "edge")
-        on_items = self.items.encode(_item_table(data), len(data), item_source, data.level)
         return Encoded(
             side_by_side(blocks, as_sparse=self.is_sparse),
             side_by_side(on_edges) if self.edges.width else None,
             side_by_side(on_items) if self.items.width else None,
+        )
+
+    def encode_columns(self, data: Data) -> tuple[list[Matrix], list[Matrix], list[Matrix]]:
+        """A block for each column of the nodes, of the edges and of the graphs or pairs."""
+        graph = graph_of(data)
+        node_source, edge_source, item_source = _sources_of(data)
+        return (
+            self.nodes.encode(graph.table, len(graph), node_source, "node"),
+            self.edges.encode(graph.edge_table, graph.num_edges, edge_source, "edge"),
+            self.items.encode(_item_table(data), len(data), item_source, data.level),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -138,7 +145,7 @@ class FeatureEncoder:
         )
 
 
-def sources_of(data: Data) -> tuple[Source, Source, Source]:
+def _sources_of(data: Data) -> tuple[Source, Source, Source]:
     """How messages name a node, an edge and an item: by id, since edges have been reordered."""
     graph = graph_of(data)
 

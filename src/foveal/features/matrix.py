@@ -77,7 +77,8 @@ class MatrixEncoder:
     @classmethod
     def from_json(cls, state: dict[str, Any]) -> Self:
         scales = {int(j): Scale(**scale) for j, scale in dict(state["scales"]).items()}
-        encoder = cls(**(state | {"scales": scales}))
+        flags = bool(state["was_sparse"]), bool(state["mostly_zeros"])
+        encoder = cls(int(state["columns"]), *flags, scales, [int(j) for j in state["with_gaps"]])
         if not all(0 <= column < encoder.columns for column in [*scales, *encoder.with_gaps]):
             raise ValueError("a matrix column is out of range")
         return encoder

@@ -61,7 +61,10 @@ class Targets:
         if positive is not None and (from_lists or task in ("regression", "multiclass")):
             raise InputError(f"--positive needs a target of two classes, but the task is {task}")
         if task == "regression":
-            return cls(task, names, names, (), decimal_comma=_decimal_comma(labels))
+            decimal_comma = _decimal_comma([table[name] for name in names], origin)
+            for name in names:
+                NUMBERS.read_all(_only(table[name], rows), origin, decimal_comma)
+            return cls(task, names, names, (), decimal_comma=decimal_comma)
         if from_lists:
             found = tuple(str(label) for label in classes_in(_items(labels[0])[1]))
             if not found:
@@ -155,8 +158,15 @@ def _labels(column: pl.Series, rows: Ints | None, origin: Origin) -> pl.Series:
             "or choose another --target"
         )
     if values.dtype.is_float() and values.is_infinite().any():
-        NUMBERS.read_all(column, origin)
+        NUMBERS.read_all(_only(column, rows), origin)
     return values
+
+
+def _only(column: pl.Series, rows: Ints | None) -> pl.Series:
+    """The column with its other rows emptied, so that a message counts rows as the file does."""
+    if rows is None:
+        return column
+    return column.set(pl.Series(~np.isin(np.arange(len(column)), rows)), None)
 
 
 def _items(column: pl.Series, known: Sequence[str] = ()) -> tuple[Ints, pl.Series]:
@@ -169,9 +179,10 @@ def _items(column: pl.Series, known: Sequence[str] = ()) -> tuple[Ints, pl.Serie
     return rows[filled.to_numpy()], items.filter(filled)
 
 
-def _decimal_comma(labels: list[pl.Series]) -> bool | None:
-    found = {NUMBERS.read(one).is_european for one in labels} - {None}
-    return found.pop() if len(found) == 1 else None
+def _decimal_comma(columns: list[pl.Series], origin: Origin) -> bool | None:
+    """How the file spells numbers, which is no knowledge of the held-out labels."""
+    found = {NUMBERS.read(one).is_european for one in columns if one.dtype == pl.String} - {None}
+    return found.pop() if len(found) == 1 else origin.decimal_comma
 
 
 def _classes(

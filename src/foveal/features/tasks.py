@@ -86,7 +86,6 @@ def _are_amounts(labels: list[pl.Series]) -> bool:
 
 
 def _check_amounts(labels: pl.Series, origin: Origin, *, inferred: bool) -> None:
-    """Values that are no numbers are refused when the labels are encoded, with their row."""
     readings = read_numbers(labels)
     values = readings.settled(bool(readings.is_european))
     column = f"{origin.name}: column {labels.name!r}"
