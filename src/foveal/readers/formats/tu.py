@@ -13,6 +13,7 @@ from foveal.graph.origin import Origin
 from foveal.readers.graph_tables import numbers_within
 from foveal.readers.linking import linked
 from foveal.readers.opening import existing, parsing, read_utf8
+from foveal.readers.tables.cells import trimmed
 from foveal.readers.tables.table import categories
 
 
@@ -52,7 +53,7 @@ def _cells(path: Path) -> pl.DataFrame:
         return pl.DataFrame()
     with parsing(path, "values parted by commas"):
         frame = pl.read_csv(text, has_header=False, infer_schema=False, quote_char=None)
-    return frame.select(pl.all().str.strip_chars().replace("", None))
+    return trimmed(frame)
 
 
 def _cast(path: Path, text: pl.Series, kind: type[pl.DataType]) -> pl.Series:

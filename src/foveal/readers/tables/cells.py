@@ -4,26 +4,46 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from foveal.errors import InputError
 from foveal.readers import limits
-from foveal.readers.tables.headers import named
+from foveal.readers.tables.headers import is_number, named
 from foveal.readers.tables.table import Table
 
 _SAMPLED_CELLS = 20_000
+_FOOTER = re.compile(r"(grand )?totals?:?|\(\d+ rows?( affected)?\)|`{3}", re.IGNORECASE)
 
 
 def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges: bool) -> Table:
-    """Trim the cells, drop blank rows and repeats of the header, and name the columns."""
-    frame = cells.frame.select(pl.all().str.strip_chars().replace("", None))
+    """Trim the cells, drop the rows that are no data, and name the columns."""
+    frame = trimmed(cells.frame)
     check_field_lengths(replace(cells, frame=frame))
     written = tuple(name or None for name in header)
     table = replace(cells, frame=frame, header=written, spaced=separator == " ")
-    if frame.to_series().has_nulls():
-        table = table.filter(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
-    table = replace(table, decimal_comma=_decimal_comma(frame, separator))
+    table = without_padding(table)
+    table = replace(table, decimal_comma=_decimal_comma(table.frame, separator))
     return named(table, written, may_be_data=edges)
+
+
+def trimmed(frame: pl.DataFrame) -> pl.DataFrame:
+    """Text without spaces around it, and gaps in place of empty text."""
+    return frame.with_columns(pl.selectors.string().str.strip_chars().replace("", None))
+
+
+def without_padding(table: Table) -> Table:
+    """The table without blank rows, or a last row that a spreadsheet or SQL client adds."""
+    if all(column.has_nulls() for column in table.frame):
+        filled = table.frame.select(pl.any_horizontal(pl.all().is_not_null()))
+        table = table.filter(filled.to_series())
+    if len(table) < 2 or table.spaced:
+        return table
+    first, *others = (str(cell) for cell in table.frame.row(-1) if cell is not None)
+    if not (_FOOTER.fullmatch(first) and all(map(is_number, others))):
+        return table
+    table = table.noting(f"skipped row {table.row(-1)}, {first!r}, as a footer")
+    return table.filter(pl.int_range(len(table), eager=True) < len(table) - 1)
 
 
 def without_repeated_header(table: Table) -> Table:
@@ -54,8 +74,14 @@ def no_rows(name: object) -> InputError:
 
 
 def _decimal_comma(frame: pl.DataFrame, separator: str) -> bool | None:
+    if not frame.height:
+        return None
     step = max(1, frame.height * frame.width // _SAMPLED_CELLS)
-    sample = pl.concat(frame.gather_every(step).get_columns()).drop_nulls()
+    sample = pl.concat(frame.gather_every(step).get_columns())
+    # Only columns of numbers bear witness: an id such as `1.0` among words does not.
+    numeric = sample.str.contains(r"^[+-]?[.,]?\d[\d.,\s]*([eE][+-]?\d+)?$").cast(pl.Int8)
+    words = (1 - numeric).fill_null(0).to_numpy().reshape(frame.width, -1)
+    sample = sample.filter(np.repeat(words.mean(axis=1) <= 0.2, words.shape[1]))
 
     def holds(pattern: str) -> bool:
         return bool(sample.str.contains(rf"^[+-]?({pattern})([eE][+-]?\d+)?$").any())

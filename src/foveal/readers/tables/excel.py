@@ -8,7 +8,7 @@ import polars as pl
 
 from foveal.readers.opening import check_archive, parsing
 from foveal.readers.options import folded
-from foveal.readers.tables.cells import no_rows
+from foveal.readers.tables.cells import no_rows, trimmed, without_padding
 from foveal.readers.tables.headers import header_position, named
 from foveal.readers.tables.table import Table
 
@@ -32,10 +32,9 @@ def read_excel(path: Path, role: str) -> Table:
         frame = book.load_sheet(
             top.name, header_row=None, skip_rows=position + 1, schema_sample_rows=None
         ).to_polars()
-        frame = frame.with_columns(pl.selectors.string().str.strip_chars().replace("", None))
-        frame = pl.DataFrame([_whole_where_possible(column) for column in frame])
+        frame = pl.DataFrame([_whole_where_possible(column) for column in trimmed(frame)])
         table = Table(str(path), frame, range(position + 2, position + 2 + frame.height))
-        table = table.filter(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
+        table = without_padding(table)
         table = replace(table, header=tuple(rows[position]))
         table = named(table, rows[position], may_be_data=role in ("edges", "pairs"))
     if len(names) > 1:

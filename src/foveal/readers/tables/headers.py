@@ -9,7 +9,7 @@ import polars as pl
 
 from foveal.errors import InputError, listed
 from foveal.readers import limits
-from foveal.readers.names import NODE_IDS, usual_column, usual_endpoints
+from foveal.readers.names import NODE_IDS, bare, usual_column, usual_endpoints
 from foveal.readers.tables.table import Table
 
 COMMENT_MARKS = ("#", "%")
@@ -56,7 +56,8 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
             return False
         for below in (m for m in plain if n < m < _TITLE_ROWS and wordy(m)):
             apart = not filled[below - 1] and all(filled[below : below + 2])
-            if usual_endpoints(rows[below]) or (apart and names_keys(below)):
+            surely = {"source", "target"} <= set(map(bare, rows[below]))
+            if surely or (names_keys(below) and (apart or filled[below] > filled[n])):
                 return True
             if filled[below] == widest > filled[n] and (apart or 2 * filled[n] <= widest):
                 return True
@@ -80,7 +81,8 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
 def named(table: Table, header: Sequence[str | None], *, may_be_data: bool = False) -> Table:
     """The table under the given header, trimmed, with its type suffixes applied and removed."""
     limits.check(table.name, "columns", len(header), limits.COLUMNS)
-    columns, roles = [], {}
+    columns: list[pl.Series] = []
+    roles: dict[str, str] = {}
     for number, (written, column) in enumerate(zip(header, table.frame, strict=True), 1):
         name = " ".join((written or "").split())
         if not name and column.null_count() == len(column):

@@ -7,7 +7,7 @@ import numpy as np
 
 from foveal.errors import InputError
 from foveal.readers.opening import distinct_keys, parsing, read_json, read_utf8
-from foveal.readers.tables.cells import no_rows
+from foveal.readers.tables.cells import no_rows, trimmed
 from foveal.readers.tables.records import frame_of_records
 from foveal.readers.tables.table import Table
 
@@ -30,4 +30,4 @@ def read_json_lines(path: Path) -> Table:
         if not isinstance(record, dict):
             raise InputError(f'{path}, row {number}: must be an object such as {{"id": "a"}}')
     frame = frame_of_records(str(path), list(records.values()))
-    return Table(str(path), frame, np.array(list(records)))
+    return Table(str(path), trimmed(frame), np.array(list(records)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -86,6 +86,6 @@ def shared_decimal_comma(tables: Iterable[Table]) -> bool | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def categories(name: str, values: object) -> pl.Series:
+def categories(name: str, values: Iterable[Any]) -> pl.Series:
     """A column whose values name classes, though they may look like numbers."""
     return pl.Series(name, values).cast(pl.String).cast(pl.Categorical)
