@@ -2,9 +2,9 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from features.builders import fitted, graph_of, mixed_table, set_of
 from scipy import sparse
 
-from features.builders import fitted, graph_of, mixed_table, set_of
 from foveal.features.checks import find_warnings
 from foveal.features.summary import summarise
 from foveal.features.targets import Targets
@@ -65,8 +65,16 @@ def test_small_unseen_and_oddly_named_classes():
     assert "No training row has the class 'late'" in unseen
     assert "missing from a part of the split: 'rare' (3)." in small
     assert "'late' (1), 'rare' (3)." in warnings_for(graph_of({"y": y}), None)[0]
-    gap, alike = warnings_for(graph_of({"y": ["cat", "Cat", "NA"] * 100}))
-    assert gap.startswith("'NA' counts as a class") and alike.startswith("'Cat', 'cat' count")
+    gap, alike = warnings_for(graph_of({"y": ["AA", "Aa", "NA"] * 100}))
+    assert gap.startswith("'NA' counts as a class") and alike.startswith("'AA', 'Aa' count")
+    (merged,) = warnings_for(graph_of({"y": ["cat", "dog", "cat", "Cat", "dog"] * 60}))
+    assert merged.startswith("'Cat' in 'y' is read without regard to letter case")
+
+
+def test_labels_dealt_by_a_usual_seed_are_no_leak():
+    y = np.zeros(SIZE, int)
+    y[np.random.default_rng(0).permutation(SIZE)[:60]] = 1
+    assert warnings_for(graph_of({"y": y, "flag": Y}), None) == []
 
 
 def test_nodes_that_copy_training_ones():

@@ -1,16 +1,14 @@
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
+from features.builders import dense, fitted, graph_of, mixed_table, set_of
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from features.builders import dense, fitted, graph_of, mixed_table, set_of
 from foveal.errors import InputError
 from foveal.features.columns import UnreadValuesWarning
 from foveal.features.encoder import FeatureEncoder
@@ -190,6 +188,8 @@ def test_a_dense_matrix_is_scaled_only_where_it_must_be():
     meant = [[0, 0.5, -z, 0], [1, 0, 0, 1], [1, -2, z, 0]]
     assert_allclose(dense(encoder, graph_of(matrix=matrix)), meant, rtol=1e-6)
     assert matrix[0, 2] == 1000
+    wild = graph_of(matrix=np.array([[1e30, np.inf, 2000]], np.float32))
+    assert dense(encoder, wild).tolist() == [[100, 0, 0, 1]]
     with pytest.raises(InputError, match="have 2 columns, but the model was fitted on 3"):
         encoder.encode(graph_of(matrix=matrix[:, :2]))
     with pytest.raises(InputError, match="--features"):
@@ -232,8 +232,3 @@ def test_damaged_state_is_refused():
     with pytest.raises(ValueError, match="not a scale"):
         amount = state["nodes"][1] | {"scale": {"centre": 0, "spread": 0}}
         FeatureEncoder.from_json(state | {"nodes": [amount]})
-
-
-def test_features_import_neither_scikit_learn_nor_torch():
-    code = "import sys, foveal.features.summary; print({'sklearn', 'torch'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -31,7 +31,7 @@ CITIES = ["Lyon, France", "Graz, Austria", "Nice, France"]
         ("category", "version", ["1.2.10", "1.3.11", "2.1.12"] * 9),
         ("date", "x", ["2024-01-05", "2024-02-01", None] * 9),
         ("text", "x", [" ".join(RANDOM.choice(WORDS, 5)) for _ in range(40)]),
-        ("text", "x", [", ".join(f"{a} {b} was {i}" for a, b in RANDOM.choice(WORDS, (2, 2))) for i in range(40)]),
+        ("text", "x", [f"card lost on day {i}, refund asked on day {i + 1}" for i in range(40)]),
         ("text", "x", ["".join(RANDOM.choice(list("包裹退款丢失谢"), 8)) for _ in range(40)]),
         ("list", "x", ["a;b", "b", "a", "c;a"] * 9),
         ("list", "x", ["1,2", "3", "1,2,3", "2,3"] * 9),
@@ -57,6 +57,12 @@ def test_numbers_that_become_a_category_say_why():
     assert "because of '4+'" in decide_kind(pl.Series(["1", "2", "3", "4+"] * 9)).remark
     assert "'0 kg'" in decide_kind(pl.Series([f"{i % 20} kg" for i in range(60)])).remark
     assert "'0 kg'" in decide_kind(pl.Series([f"{i} kg" for i in range(60)])).remark
+
+
+def test_mixed_units_are_pointed_out():
+    assert "currencies '$', '€'" in decide_kind(pl.Series(["$5", "7 €", "3"])).remark
+    assert "only some values" in decide_kind(pl.Series(["5%", "7%", "3"])).remark
+    assert decide_kind(pl.Series(["5%", "7%", "0", "NAN"])).remark == ""
 
 
 def test_a_forced_column_is_kept():

@@ -1,9 +1,9 @@
 import networkx as nx
 import numpy as np
 import pytest
+from features.builders import dense, fitted, graph_of
 from numpy.testing import assert_allclose
 
-from features.builders import dense, fitted, graph_of
 from foveal.features import structure
 
 

@@ -31,6 +31,7 @@ def encode(targets, values):
         (["YES", "no", "YES", "Yes", "Y", "NA"], "binary", ("no", "YES")),
         (["fraud", "not fraud"], "binary", ("not fraud", "fraud")),
         (["active", "inactive"], "binary", ("inactive", "active")),
+        (["Café", "cafe\u0301", "Café", "tea"], "binary", ("Café", "tea")),
         (["+", "-"], "binary", ("-", "+")),
         (["10", "9", "2", "2.0", "2", "NA"] * 3, "multiclass", ("2", "9", "10")),
         ([2, 0, 1], "multiclass", (0, 1, 2)),

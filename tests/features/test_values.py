@@ -27,7 +27,7 @@ def seconds(*parts):
         ("12%", 0.12), ("12,5 %", 0.125), ("$1,200.50", 1200.5), ("-$3", -3), ("$-3", -3),
         ("3,50 €", 3.5), ("EUR 4", 4), ("(1,200.50)", -1200.5), ("($5)", -5), ("12.5-", -12.5),
         ("01:30", 5400), ("NA", np.nan), ("#N/A", np.nan), ("\\N", np.nan), ("-", np.nan),
-        ("None", np.nan), (None, np.nan),
+        ("１２．５", 12.5), ("None", np.nan), (None, np.nan),
     ],
 )  # fmt: skip
 def test_spellings_of_numbers(written, meant):

@@ -10,7 +10,7 @@ from foveal.features.classes import UNKNOWN_CLASS
 from foveal.features.duplicates import find_copies
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.leaks import find_leaks
-from foveal.features.spelling import GAPS, category_keys
+from foveal.features.spelling import GAPS, TRUTHS, as_text, category_keys
 from foveal.features.targets import Targets
 from foveal.features.values import find_column
 from foveal.graph.arrays import Floats, Ints
@@ -32,7 +32,7 @@ def find_warnings(
     judged = known if split is None else np.intersect1d(known, np.union1d(split.train, split.val))
     return [
         *find_leaks(data, targets, encoder, labels, judged),
-        *_odd_class_names(targets),
+        *_odd_class_names(data, targets),
         *_unseen_classes(data, targets, encoded),
         *_small_classes(targets, labels, split),
         *_copies(data, encoder, known, split),
@@ -45,11 +45,11 @@ def label_columns(encoded: Ints | Floats) -> Floats:
     return labels if labels.ndim == 2 else np.where(labels < 0, np.nan, labels)[:, None]
 
 
-def _odd_class_names(targets: Targets) -> list[str]:
+def _odd_class_names(data: Data, targets: Targets) -> list[str]:
     if targets.task not in ("binary", "multiclass"):
         return []
     names = [str(name) for name in targets.classes[0]]
-    keys = category_keys(pl.Series(names), ()).to_list()
+    keys = category_keys(pl.Series(names), ()).str.replace(r"(\w)[.,;!]$", "${1}").to_list()
     counts, found = Counter(keys), []
     if gaps := [name for name, key in zip(names, keys, strict=True) if key in GAPS]:
         found.append(
@@ -60,6 +60,14 @@ def _odd_class_names(targets: Targets) -> list[str]:
         found.append(
             f"{listed(alike)} count as different classes of {targets.names[0]!r}. If they are "
             "the same, spell them alike."
+        )
+    column = data.table[find_column(data.table, targets.columns[0], data.origin)]
+    lower = {name.lower() for name in names} - TRUTHS.keys()
+    spellings = set(as_text(column.unique()).drop_nulls()) - set(names)
+    if merged := sorted(name for name in spellings if name.lower() in lower):
+        found.append(
+            f"{listed(merged)} in {column.name!r} is read without regard to letter case. If it "
+            "is a class of its own, rename it."
         )
     return found
 

@@ -45,10 +45,14 @@ def _are_quantities(values: pl.Series) -> bool:
 
 
 def exact_keys(series: pl.Series) -> pl.Series:
-    """The same text for 1, 1.0 and "1", and for True and "TRUE"; other spellings stay apart."""
-    text = without_zero_decimals(as_text(series, ("",)))
+    """The same text for 1, 1.0 and "1", and for "Fraud" and "fraud".
+
+    Letter case still counts in one or two letters, as in the genotypes "AA" and "Aa".
+    """
+    text = without_zero_decimals(as_text(series, ("",)).str.normalize("NFKC"))
+    text = text.str.replace_all(r"\s{2,}", " ")
     lower = text.str.to_lowercase()
-    return lower.zip_with(lower.is_in([word for word in TRUTHS if len(word) > 1]), text)
+    return lower.zip_with((lower.str.len_chars() > 2) | lower.is_in(["no", "ok"]), text)
 
 
 def classes_in(labels: pl.Series) -> list[Value]:
@@ -81,7 +85,15 @@ def _is_positive(name: str, other: str) -> bool:
 
 def class_numbers(series: pl.Series, classes: Sequence[Value]) -> Ints:
     """Each value's position in `classes`, or `UNLABELLED` or `UNKNOWN_CLASS`."""
-    known = pl.Series([_spelled(value) for value in classes], dtype=pl.String)
+    plain = series if series.dtype.is_integer() else as_text(series, ())
+    distinct = plain.drop_nulls().unique()
+    numbers = _match(distinct, pl.Series(classes).cast(pl.String))
+    found = plain.replace_strict(distinct, numbers, default=UNLABELLED, return_dtype=pl.Int64)
+    return found.to_numpy(writable=True)
+
+
+def _match(series: pl.Series, known: pl.Series) -> Ints:
+    """By exact spelling, else by a looser one, else by meaning yes or no."""
     numbers = _look_up(exact_keys(series), exact_keys(known))
     if (numbers < 0).any():
         keys, known_keys = category_keys(series, ("",)), category_keys(known, ("",))
@@ -94,10 +106,6 @@ def class_numbers(series: pl.Series, classes: Sequence[Value]) -> Ints:
             gaps |= as_text(series, GAPS).is_null().to_numpy()
         numbers[(numbers < 0) & gaps] = UNLABELLED
     return numbers
-
-
-def _spelled(value: Value) -> str:
-    return str(pl.Series([value]).cast(pl.String)[0])
 
 
 def _look_up(keys: pl.Series, known: pl.Series) -> Ints:

@@ -101,11 +101,13 @@ def _nearly_all(readings: Readings, share: float = 0.9, but_not: Readings | None
 
 def _number_kind(values: pl.Series, readings: Readings) -> Verdict:
     numbers = readings.settled(bool(readings.is_european))
+    if values.dtype == pl.String and (remark := _mixed_units(values, numbers)):
+        return Verdict("number", remark)
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers) or (numbers % 1).any():
         return Verdict("number")
     padded = values.dtype == pl.String and matches(as_text(values), r"^0[0-9]{2,}$").any()
-    if padded or has_code_name(values.name):
+    if padded or _has_code_name(values.name):
         keys = category_keys(values).drop_nulls()
         if _hardly_repeats(keys):
             return _ID
@@ -114,7 +116,17 @@ def _number_kind(values: pl.Series, readings: Readings) -> Verdict:
     return _ID if are_serial_numbers(numbers) else Verdict("number")
 
 
-def has_code_name(name: str) -> bool:
+def _mixed_units(text: pl.Series, numbers: Floats) -> str:
+    currencies = text.str.extract(r"(\p{Sc}|\b[A-Z]{3}\b)").filter(np.isfinite(numbers))
+    if len(found := currencies.drop_nulls().unique().sort()) > 1:
+        return f"mixes the currencies {listed(found)}, which are not converted"
+    percent = matches(text, "%")
+    if percent.any() and (np.abs(numbers[~percent]) > 1).any():
+        return "has % on only some values: 12% is read as 0.12, and 12 as 12"
+    return ""
+
+
+def _has_code_name(name: str) -> bool:
     parted = re.sub(r"(?<=[a-z])(?=I[dD]$)", "_", name.strip())
     return bool(_CODE_NAME.search(parted.lower()))
 

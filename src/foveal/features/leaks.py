@@ -20,6 +20,8 @@ _MOST_MATRIX_COLUMNS = 256
 _MOST_TARGETS = 32
 _CLASS_LIMIT = 0.9
 _AMOUNT_LIMIT = 0.95
+# Not a usual seed: labels dealt by the same shuffle would come out sorted by class.
+_SEED = 0x5EED_1EAC
 
 
 def find_leaks(
@@ -27,7 +29,7 @@ def find_leaks(
 ) -> list[str]:
     """Judged on `rows` alone. `labels` has a column for each target, with NaN in the gaps."""
     # Shuffled, because in a file sorted by class any tied values would seem to agree.
-    rows = np.random.default_rng(0).permutation(np.sort(rows))[:_MOST_ROWS]
+    rows = np.random.default_rng(_SEED).permutation(np.sort(rows))[:_MOST_ROWS]
     if len(rows) < _FEWEST_ROWS:
         return []
     labels = labels[rows, :_MOST_TARGETS]

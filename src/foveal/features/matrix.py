@@ -13,6 +13,8 @@ from foveal.graph.arrays import Matrix
 # A column within these limits trains well as it is.
 _LARGEST_VALUE = 10.0
 _SMALLEST_RANGE = 0.01
+# A later outlier in such a column would otherwise swamp every node that reads it.
+_LIMIT = 100.0
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,10 @@ class MatrixEncoder:
                 f"on {self.columns}; give features of the same form"
             )
         gaps = ~np.isfinite(matrix)
-        if not (self.scales or self.with_gaps or gaps.any()):
+        tame = matrix.min(initial=0) >= -_LIMIT and matrix.max(initial=0) <= _LIMIT
+        if tame and not (self.scales or self.with_gaps):
             return matrix
-        result = np.where(gaps, 0, matrix).astype(np.float32, copy=False)
+        result = np.where(gaps, 0, matrix).clip(-_LIMIT, _LIMIT).astype(np.float32, copy=False)
         for column, scale in self.scales.items():
             result[:, column] = scale.apply(matrix[:, column])
         return np.hstack([result, gaps[:, self.with_gaps]])

@@ -6,6 +6,7 @@ import polars as pl
 from foveal.features.spelling import Readings, as_text, floats_of, matches
 from foveal.graph.arrays import Floats
 
+_PLAIN_SIGNS = dict(zip("−–－＋．，％０１２３４５６７８９", "---+.,%0123456789", strict=True))
 _CURRENCY = r"(?:(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|kr\.?|zł)"
 _DECORATED = rf"^[-+('\s]*(?:{_CURRENCY})?[-+(\s]*[.,]?[0-9][-+0-9.,'’\seE%)]*(?:{_CURRENCY})?\)?$"
 _POINT_MAY_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
@@ -16,7 +17,7 @@ def read_numbers(series: pl.Series) -> Readings:
     """The column as numbers. Durations and times of day are seconds; 12% is 0.12."""
     if series.dtype.is_numeric() or series.dtype == pl.Boolean:
         return Readings.certain(floats_of(series))
-    text = as_text(series).str.replace_all("[−–]", "-")
+    text = as_text(series).str.replace_many(_PLAIN_SIGNS)
     american = floats_of(text)
     european = np.where(matches(text, r"\."), np.nan, american)
     presumed = american.copy()

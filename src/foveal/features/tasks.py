@@ -19,6 +19,8 @@ TASKS = ("binary", "multiclass", "multilabel", "regression")
 _MOST_NUMBERED_CLASSES = 20
 _CLASS_NAME = re.compile(r"class|label|categor|type|community|cluster", re.IGNORECASE)
 _ENOUGH_LABELS = 20
+# Squared errors of larger ones overflow.
+_LARGEST_AMOUNT = 1e150
 
 
 def infer_task(labels: list[pl.Series], asked: str | None, origin: Origin) -> tuple[str, bool]:
@@ -74,7 +76,7 @@ def _are_amounts(labels: list[pl.Series]) -> bool:
     distinct = [np.unique(column) for column in columns]
     if all(len(values) <= 2 for values in distinct):
         return False
-    if len(labels) > 1 or (distinct[0] % 1).any():
+    if len(labels) > 1 or (distinct[0] != distinct[0].round()).any() or np.isinf(distinct[0]).any():
         return True
     if labels[0].dtype == pl.String and matches(as_text(labels[0]), r"^0[0-9]+$").any():
         return False
@@ -94,6 +96,8 @@ def _check_amounts(labels: pl.Series, origin: Origin, *, inferred: bool) -> None
             f"{column} holds no numbers ({listed(labels.head(3))}), so it cannot be a regression "
             "target; use --task classification"
         )
+    if (np.abs(values) > _LARGEST_AMOUNT).any():
+        raise InputError(f"{column} has a value beyond ±{_LARGEST_AMOUNT:g}; correct or rescale it")
     if len(values) > 1 and (values == values[0]).all():
         raise InputError(
             f"{column} is {values[0]:g} in all rows fitted on; choose another --target"
