@@ -32,6 +32,7 @@ def encode(targets, values):
         (["fraud", "not fraud"], "binary", ("not fraud", "fraud")),
         (["active", "inactive"], "binary", ("inactive", "active")),
         (["Café", "cafe\u0301", "Café", "tea"], "binary", ("Café", "tea")),
+        (["fraud", "OK"], "binary", ("OK", "fraud")),
         (["+", "-"], "binary", ("-", "+")),
         (["10", "9", "2", "2.0", "2", "NA"] * 3, "multiclass", ("2", "9", "10")),
         ([2, 0, 1], "multiclass", (0, 1, 2)),

@@ -24,6 +24,8 @@ Value: TypeAlias = str | int | float | bool
 UNLABELLED = -1
 UNKNOWN_CLASS = -2
 
+_NEGATIVES = {"no", "none", "false", "ok", "normal", "legit", "legitimate", "genuine", "healthy"}
+
 
 def has_label(series: pl.Series) -> Bools:
     """False for gaps. "NA", "none" and the like are gaps only among numbers or yes and no."""
@@ -78,9 +80,9 @@ def classes_in(labels: pl.Series) -> list[Value]:
 
 
 def _is_positive(name: str, other: str) -> bool:
-    """Whether `name` is plainly the positive one: "fraud" beside "not fraud" or "no"."""
+    """Whether `name` is plainly the positive one: "fraud" beside "not fraud" or "ok"."""
     denials = {no + gap + name for no in ("not", "non", "no", "in", "un") for gap in ("", *" _-")}
-    return other in {*denials, "no", "none", "false"} or name in ("+", "true", "yes")
+    return other in denials | _NEGATIVES or name in ("+", "true", "yes")
 
 
 def class_numbers(series: pl.Series, classes: Sequence[Value]) -> Ints:

@@ -48,16 +48,20 @@ def read_dates(series: pl.Series) -> Readings:
         return Readings.certain(floats_of(series.dt.epoch("ms")) / 1000)
     text = as_text(series)
     rows = np.flatnonzero(matches(text, r"^.{0,24}[0-9]{2}.{0,60}$"))
-    stamps = text[rows].str.to_lowercase().str.replace(_WEEKDAY, "")
+    readings = np.full((3, len(text)), np.nan)
+    if len(rows):
+        readings[:, rows] = _read_stamps(text[rows])
+    return Readings(readings[0], readings[1], readings[2], text.is_not_null().to_numpy())
+
+
+def _read_stamps(text: pl.Series) -> Floats:
+    stamps = text.str.to_lowercase().str.replace(_WEEKDAY, "")
     clock, days = _seconds_into_day(stamps), stamps.str.replace(_CLOCK, "")
 
     # Far fewer days than rows are distinct.
     distinct = days.unique()
     which = days.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int64)
-    readings = np.full((3, len(text)), np.nan)
-    if len(rows):
-        readings[:, rows] = _read_days(distinct)[:, which.to_numpy()] + clock
-    return Readings(readings[0], readings[1], readings[2], text.is_not_null().to_numpy())
+    return _read_days(distinct)[:, which.to_numpy()] + clock
 
 
 def _read_days(days: pl.Series) -> Floats:

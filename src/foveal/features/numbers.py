@@ -23,6 +23,11 @@ def read_numbers(series: pl.Series) -> Readings:
     presumed = american.copy()
 
     odd = np.flatnonzero(np.isnan(american) | matches(text, _POINT_MAY_GROUP))
+    present = text.is_not_null().to_numpy()
+    odd = odd[matches(text[odd], "[0-9]")]
+    if not len(odd):
+        return Readings(american, european, presumed, present)
+
     decorated = odd[matches(text[odd], _DECORATED)]
     bare, factor = _undecorated(text[decorated])
     american[decorated] = _with_marks(bare, decimal=r"\.", group=",") * factor
@@ -35,7 +40,7 @@ def read_numbers(series: pl.Series) -> Readings:
         np.nan_to_num(floats_of(text[clocks].str.extract(_CLOCK, part))) for part in (1, 2, 3)
     )
     american[clocks] = european[clocks] = 3600 * hours + 60 * minutes + seconds
-    return Readings(american, european, presumed, text.is_not_null().to_numpy())
+    return Readings(american, european, presumed, present)
 
 
 def _undecorated(text: pl.Series) -> tuple[pl.Series, Floats]:
