@@ -1,9 +1,12 @@
 """Time to load a large graph from CSV, beside polars reading the files and mapping the ids.
 
-Run `python benchmarks/loading.py`. It exits with status 1 if a bound is missed.
+Run `python benchmarks/loading.py`. It exits with status 1 if a bound is missed. The bounds
+are on a process's first load, which is what a command pays; imports are not timed. The second load
+is shown too: there the small graph finds its memory already mapped, and the large one does not.
 """
 
 import argparse
+import multiprocessing
 import sys
 import tempfile
 import time
@@ -49,39 +52,49 @@ def with_foveal(nodes: Path, edges: Path) -> object:
     return read(nodes, edges=edges)
 
 
-def seconds(load: Callable[[Path, Path], object], paths: tuple[Path, Path]) -> float:
-    start = time.perf_counter()
-    load(*paths)
-    return time.perf_counter() - start
+def seconds_twice(load: Callable[[Path, Path], object], paths: tuple[Path, Path]) -> list[float]:
+    times = []
+    for _ in range(2):
+        start = time.perf_counter()
+        load(*paths)
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def in_new_process(load: Callable[[Path, Path], object], paths: tuple[Path, Path]) -> list[float]:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(seconds_twice, (load, paths))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
+    sizes, loads = (arguments.nodes // 10, arguments.nodes), (with_polars, with_foveal)
     with tempfile.TemporaryDirectory() as folder:
-        sizes = arguments.nodes // 10, arguments.nodes
-        files = {size: write_files(Path(folder), size) for size in sizes}
-        cases = [(load, size) for size in sizes for load in (with_polars, with_foveal)]
+        files = [write_files(Path(folder), size) for size in sizes]
         # In turns, so that a busy spell on the machine slows every case alike.
         rounds = [
-            [seconds(load, files[size]) for load, size in cases] for _ in range(arguments.repeats)
+            [[in_new_process(load, paths) for load in loads] for paths in files]
+            for _ in range(arguments.repeats)
         ]
-        medians = dict(zip(cases, np.median(rounds, axis=0), strict=True))
+    first, second = np.median(rounds, axis=0).transpose(2, 0, 1)
 
-    print(f"{'nodes':>10} {'edges':>11} {'polars':>8} {'foveal':>8}   (median seconds)")
-    for size in sizes:
-        peer, own = medians[with_polars, size], medians[with_foveal, size]
-        print(f"{size:>10,} {10 * size:>11,} {peer:>8.2f} {own:>8.2f}")
-    over_polars = own / peer
-    growth = own / medians[with_foveal, sizes[0]]
-    print(f"{over_polars:.2f} times polars (at most {MOST_TIMES_POLARS})")
+    for title, medians in (("First load", first), ("Second load", second)):
+        print(f"{title} in a process, median seconds")
+        for size, (peer, own) in zip(sizes, medians, strict=True):
+            print(
+                f"  {size:>9,} nodes: polars {peer:.2f}, foveal {own:.2f} ({own / peer:.2f} times)"
+            )
+        print("  growth: polars {:.1f} times, foveal {:.1f} times".format(*medians[1] / medians[0]))
+    (_, tenth), (peer, own) = first
+    met = own <= MOST_TIMES_POLARS * peer and own <= MOST_TIMES_A_TENTH * tenth
     print(
-        f"{growth:.1f} times a tenth of the size (at most {MOST_TIMES_A_TENTH}; "
-        f"polars takes {peer / medians[with_polars, sizes[0]]:.1f})"
+        f"First load within {MOST_TIMES_POLARS} times polars and {MOST_TIMES_A_TENTH} times "
+        f"a tenth of the size: {'yes' if met else 'no'}"
     )
-    return int(over_polars > MOST_TIMES_POLARS or growth > MOST_TIMES_A_TENTH)
+    return int(not met)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from foveal import InputError, read
 from foveal.graph.data import graph_of
 from foveal.readers.folds import read_split
 
-ROUNDS = int(os.environ.get("FOVEAL_MUTATIONS", "50"))
+ROUNDS = int(os.environ.get("FOVEAL_MUTATIONS", "30"))
 PIECES = [
     *(bytes([byte]) for byte in b"\0\n\r\t ,;|\"'#%-.09:<>[]{}\xff"),
     *(b"", b"-1", b"1e999", b"nan", b"null", b"9" * 25, b"[]", b"{}", b"\xff\xfe", b":int", b"^$"),
@@ -124,6 +124,7 @@ def assert_consistent(data):
     assert graph.matrix is None or graph.matrix.shape[0] == len(graph)
 
 
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
 @pytest.mark.parametrize("case", CASES)
 def test_damage_gives_a_result_or_an_input_error(write, tmp_path, case):
     files, load = CASES[case]

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 import scipy.io
+import xlsxwriter
 from readers.views import edge_values, edges_of
 from scipy import sparse
 
@@ -110,14 +111,13 @@ def test_typed_files(tmp_path, seed, ending, writer):
     assert_same(read(paths[0], edges=paths[1]), nodes, edges)
 
 
-@pytest.mark.parametrize("corner", ["A1", "C4"])
-def test_workbook_with_a_sheet_each(tmp_path, corner):
-    import xlsxwriter
-
+@pytest.mark.parametrize(("corner", "edge_sheet"), [("A1", "Edges"), ("C4", "Sheet2")])
+def test_workbook_with_a_sheet_each(tmp_path, corner, edge_sheet):
     nodes, edges = random_tables(0)
     path = tmp_path / "book.xlsx"
     with xlsxwriter.Workbook(path, {"strings_to_formulas": False}) as book:
-        edges.write_excel(book, "Edges", position=corner)
+        book.add_worksheet("Cover").write("A1", "Read me")
+        edges.write_excel(book, edge_sheet, position=corner)
         nodes.write_excel(book, "Nodes", position=corner)
         if corner != "A1":
             book.get_worksheet_by_name("Nodes").write("A2", "Accounts in May")

@@ -49,6 +49,16 @@ def test_values_that_look_like_a_header_or_footer_are_data(write):
     assert graph.ids.to_list() == ["a", "b", "Total"]
 
 
+def test_a_header_may_start_as_a_comment_does(write):
+    graph = read(write("nodes.csv", "#account,x\nc,u\na,v\nb,v\n"), edges=EDGES)
+    assert graph.ids.to_list() == ["c", "a", "b"]
+
+
+def test_json_that_is_no_table_is_refused(write):
+    with pytest.raises(InputError, match="ids must be text"):
+        read(write("g.json", '{"nodes": [{"id": 1}], "links": []}'))
+
+
 def test_ids_may_start_as_comments_do(write):
     graph = read(write("edges.csv", "source,target\n#a,#b\n%c,#a\n"))
     assert edges_of(graph) == {("#a", "#b"), ("#a", "%c")}
@@ -63,6 +73,7 @@ def test_ids_may_start_as_comments_do(write):
         ("Title\n\nid,x\na,1\n\n,2\n", r"nodes.csv, row 6: column 'id' is empty"),
         ("id,x\na,1\nb,2\n\na,3\n", r"the id 'a' is in rows 2, 5"),
         ("id,x:int\na,1\nb,two\n", r"row 3: 'two' in column 'x' is not the declared int"),
+        ("id,*\na,1\nb,2\n", r"cannot be called '\*'"),
         ("id,x\n", "holds no rows"),
         ("", "holds no rows"),
         ("id\na\nb\n".encode("utf-16-le"), "save it as UTF-8"),

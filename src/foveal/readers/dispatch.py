@@ -36,7 +36,12 @@ from foveal.readers.pair_tables import read_pair_set
 from foveal.readers.tables.sources import read_table
 
 _TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target")
-_GRAPH_FILES = {".graphml": read_graphml, ".gexf": read_gexf, ".gml": read_gml}
+_GRAPH_FILES = {
+    ".graphml": read_graphml,
+    ".xml": read_graphml,
+    ".gexf": read_gexf,
+    ".gml": read_gml,
+}
 
 
 def read(
@@ -174,7 +179,7 @@ def _read_tables(data: Any, options: Options) -> Data:
 
 
 def _read_edge_list(data: Any, options: Options) -> Graph:
-    table = read_table(data, "edges")
+    table = read_table(data, "edges" if isinstance(data, str | os.PathLike) else "data")
     missing = InputError(
         f"{table.name}: give the edges with --edges; or, if this is an edge list, "
         "name its ends with --edge-source and --edge-target"
@@ -191,7 +196,7 @@ def _read_edge_list(data: Any, options: Options) -> Graph:
         raise
     if edges.guessed:
         # Two columns may as well be ids and labels, unless they share values.
-        sources, targets = (table.frame[name].cast(str) for name in (edges.source, edges.target))
+        sources, targets = edges.ends()
         if usual_column(table.columns, NODE_IDS) or not sources.is_in(targets.implode()).any():
             raise missing
     options.refuse(["id"], table.name, "is an edge list, with no column of ids")

@@ -12,7 +12,8 @@ from foveal.errors import InputError, listed, unknown
 from foveal.graph.arrays import Ints
 from foveal.graph.data import Data
 from foveal.graph.origin import Split
-from foveal.readers.ids import distinct_ids, id_column, positions
+from foveal.readers.ids import distinct_ids, id_column
+from foveal.readers.lookup import positions
 from foveal.readers.names import GRAPH_IDS, NODE_IDS
 from foveal.readers.opening import ending, existing, read_json
 from foveal.readers.options import Options, match

@@ -11,15 +11,9 @@ from foveal.graph.arrays import Ints, offsets_of, owners_of
 from foveal.graph.graph import take_rows
 from foveal.graph.graph_set import GraphSet
 from foveal.readers.endpoints import find_endpoints
-from foveal.readers.ids import (
-    check_distinct,
-    distinct_ids,
-    id_column,
-    id_text,
-    positions,
-    sorted_ids,
-)
+from foveal.readers.ids import check_distinct, distinct_ids, id_column, id_text, sorted_ids
 from foveal.readers.linking import linked
+from foveal.readers.lookup import positions
 from foveal.readers.names import GRAPH_IDS, NODE_IDS, usual_column
 from foveal.readers.node_tables import known_edges, origin_of
 from foveal.readers.options import Options

@@ -1,12 +1,10 @@
-"""Ids: their text, their column, and their positions."""
+"""Ids: their column, their text and their order."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from foveal.errors import InputError, listed
-from foveal.graph.arrays import Ints
 from foveal.graph.graph import numbered_ids
 from foveal.readers.names import usual_column
 from foveal.readers.options import Options
@@ -50,7 +48,7 @@ def distinct_ids(table: Table, column: str | None) -> pl.Series:
 
 
 def check_distinct(table: Table, keys: pl.Series, ids: pl.Series) -> None:
-    if keys.n_unique() == len(keys):
+    if keys.hash().n_unique() == len(keys) or keys.n_unique() == len(keys):
         return
     first = keys.is_duplicated().arg_true()[0]
     rows = [str(table.row(index)) for index in (keys == keys[first]).arg_true()[:5]]
@@ -58,13 +56,6 @@ def check_distinct(table: Table, keys: pl.Series, ids: pl.Series) -> None:
         f"{table.name}: the id {listed([ids[first]])} is in rows {', '.join(rows)}; "
         "keep one row an id, or name another column with --id"
     )
-
-
-def positions(values: pl.Series, ids: pl.Series) -> Ints:
-    """Each value's position among the distinct `ids`, or -1."""
-    known = pl.DataFrame({"id": ids, "position": np.arange(len(ids), dtype=np.int32)})
-    found = values.to_frame("id").join(known, on="id", how="left", maintain_order="left")
-    return found["position"].fill_null(-1).to_numpy(writable=True)
 
 
 def sorted_ids(values: pl.Series) -> pl.Series:

@@ -15,7 +15,7 @@ from foveal.errors import InputError, listed
 from foveal.graph.arrays import Matrix
 from foveal.graph.graph import Graph
 from foveal.readers import limits
-from foveal.readers.ids import positions
+from foveal.readers.lookup import positions
 from foveal.readers.opening import check_archive, ending, existing, parsing, read_json
 
 

@@ -12,15 +12,9 @@ from foveal.graph.arrays import Ints
 from foveal.graph.graph import Graph, take_rows
 from foveal.graph.origin import Origin
 from foveal.readers.endpoints import EdgeTable, find_endpoints
-from foveal.readers.ids import (
-    could_hold_ids,
-    distinct_ids,
-    id_column,
-    mostly_among,
-    positions,
-    sorted_ids,
-)
+from foveal.readers.ids import could_hold_ids, distinct_ids, id_column, mostly_among, sorted_ids
 from foveal.readers.linking import linked
+from foveal.readers.lookup import positions
 from foveal.readers.names import NODE_IDS
 from foveal.readers.options import Options, match
 from foveal.readers.tables.cells import no_rows, without_repeated_header

@@ -9,7 +9,8 @@ import polars as pl
 from foveal.errors import listed
 from foveal.graph.pair_set import PairSet
 from foveal.readers.endpoints import find_endpoints
-from foveal.readers.ids import distinct_ids, id_column, positions
+from foveal.readers.ids import distinct_ids, id_column
+from foveal.readers.lookup import positions
 from foveal.readers.names import PAIR_IDS
 from foveal.readers.node_tables import assemble, identify
 from foveal.readers.options import Options

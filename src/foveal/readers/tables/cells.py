@@ -17,11 +17,10 @@ _FOOTER = re.compile(r"(grand )?totals?:?|\(\d+ rows?( affected)?\)|`{3}", re.IG
 
 
 def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges: bool) -> Table:
-    """Trim the cells, drop the rows that are no data, and name the columns."""
-    frame = trimmed(cells.frame)
-    check_field_lengths(replace(cells, frame=frame))
+    """Drop the rows that are no data from trimmed cells, and name the columns."""
+    check_field_lengths(cells)
     written = tuple(name or None for name in header)
-    table = replace(cells, frame=frame, header=written, spaced=separator == " ")
+    table = replace(cells, header=written, spaced=separator == " ")
     table = without_padding(table)
     table = replace(table, decimal_comma=_decimal_comma(table.frame, separator))
     return named(table, written, may_be_data=edges)

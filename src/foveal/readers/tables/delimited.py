@@ -15,7 +15,7 @@ import polars as pl
 from foveal.errors import InputError
 from foveal.readers import limits
 from foveal.readers.opening import ending, read_utf8
-from foveal.readers.tables.cells import no_rows, table_of_cells
+from foveal.readers.tables.cells import no_rows, table_of_cells, trimmed
 from foveal.readers.tables.edge_list import is_edge_list, read_edge_list
 from foveal.readers.tables.headers import header_position, is_comment
 from foveal.readers.tables.table import Table
@@ -95,7 +95,7 @@ def _separator(name: str, text: bytes) -> str | None:
 
 
 def _cells(name: str, text: bytes, separator: str, width: int, skip: int, first: int) -> Table:
-    """Everything below the first `skip` lines, as text."""
+    """Everything below the first `skip` lines, as trimmed text."""
     schema = {f"column_{number}": pl.String for number in range(width)}
     quoted = b'"' in text
     # Polars is fast, but keeps a quote that follows a space and cannot say where it failed.
@@ -106,8 +106,16 @@ def _cells(name: str, text: bytes, separator: str, width: int, skip: int, first:
             )
             # It also pads a short row without a word.
             if not frame[:, -1].has_nulls() or _is_regular(name, text, separator, width):
+                # Trimming copies every cell, so a file with nothing to trim is spared it.
+                if quoted or _has_spaces(text, separator):
+                    frame = trimmed(frame)
                 return Table(name, frame, range(first, first + frame.height))
     return _irregular_cells(name, text, separator, schema, first)
+
+
+def _has_spaces(text: bytes, separator: str) -> bool:
+    spaces = (space.encode() for space in " \t\v\f" if space != separator)
+    return not text.isascii() or any(space in text for space in spaces)
 
 
 def _is_regular(name: str, text: bytes, separator: str, width: int) -> bool:
@@ -129,7 +137,8 @@ def _irregular_cells(
             if len(row) < width and any(cell.strip() for cell in row):
                 short.append(number)
             rows.append(row[:width] + [""] * (width - len(row)))
-    table = Table(name, pl.DataFrame(rows, schema, orient="row"), range(first, first + len(rows)))
+    frame = trimmed(pl.DataFrame(rows, schema, orient="row"))
+    table = Table(name, frame, range(first, first + len(rows)))
     if short:
         return table.noting(
             f"{len(short)} rows have fewer fields than the header (first, row {short[0]}), "

@@ -10,7 +10,7 @@ import polars as pl
 
 from foveal.readers import limits
 from foveal.readers.opening import parsing
-from foveal.readers.tables.cells import no_rows, table_of_cells
+from foveal.readers.tables.cells import no_rows, table_of_cells, trimmed
 from foveal.readers.tables.records import frame_of_records
 from foveal.readers.tables.table import Table
 
@@ -23,7 +23,7 @@ def is_edge_list(text: bytes, separator: str | None, ending: str) -> bool:
     lines = (line for line in io.BytesIO(text) if line.strip()[:1] not in b"#%")
     sample = list(islice(lines, 100))
     if all(_SURELY_SPACED.fullmatch(line) for line in sample):
-        return bool(sample)
+        return True
     if separator == "\t":
         cells = [cell for line in sample for cell in line.rstrip(b"\n").split(b"\t")]
         plain = all(re.fullmatch(rb'[^\s"]+', cell) for cell in cells)
@@ -59,7 +59,9 @@ def read_edge_list(name: str, text: bytes) -> Table:
         {str(n): fields.list.get(n).str.strip_chars('"') for n in range(widths[0])}
     )
     rows = None if table.rows is None else table.rows[1:]
-    return table_of_cells(replace(table, frame=frame[1:], rows=rows), frame.row(0), " ", edges=True)
+    return table_of_cells(
+        replace(table, frame=trimmed(frame[1:]), rows=rows), frame.row(0), " ", edges=True
+    )
 
 
 def _with_attributes(table: Table, fields: pl.Series, dicts: pl.Series) -> Table:

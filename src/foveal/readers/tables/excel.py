@@ -6,6 +6,7 @@ from pathlib import Path
 import fastexcel
 import polars as pl
 
+from foveal.readers.names import NODE_IDS, usual_column, usual_endpoints
 from foveal.readers.opening import check_archive, parsing
 from foveal.readers.options import folded
 from foveal.readers.tables.cells import no_rows, trimmed, without_padding
@@ -14,32 +15,42 @@ from foveal.readers.tables.table import Table
 
 
 def read_excel(path: Path, role: str) -> Table:
-    """The sheet named after its role (`nodes`, `edges`), or else the first that is shown."""
+    """The sheet named after its role (`nodes`, `edges`), or else the first that looks the part."""
     with parsing(path, "an Excel workbook"):
         check_archive(path)
         book = fastexcel.read_excel(path)
-        names = sorted(book.sheet_names, key=lambda name: folded(name) != role)
-        tops = (
-            book.load_sheet(name, header_row=None, skip_rows=0, n_rows=100, dtypes="string")
-            for name in names
-        )
-        top = next((top for top in tops if top.visible == "visible" and top.width), None)
-        if top is None:
+        tops = {name: rows for name in book.sheet_names if (rows := _first_rows(book, name))}
+        if not tops:
             raise no_rows(path)
-        rows = [[(cell or "").strip() for cell in row] for row in top.to_polars().rows()]
+        sheet = max(tops, key=lambda name: (folded(name) == role, _has_keys(tops[name], role)))
+        rows = tops[sheet]
         position = header_position(rows)
         # Every row is sampled, or a late text cell in a column of numbers would be lost.
         frame = book.load_sheet(
-            top.name, header_row=None, skip_rows=position + 1, schema_sample_rows=None
+            sheet, header_row=None, skip_rows=position + 1, schema_sample_rows=None
         ).to_polars()
         frame = pl.DataFrame([_whole_where_possible(column) for column in trimmed(frame)])
         table = Table(str(path), frame, range(position + 2, position + 2 + frame.height))
         table = without_padding(table)
         table = replace(table, header=tuple(rows[position]))
         table = named(table, rows[position], may_be_data=role in ("edges", "pairs"))
-    if len(names) > 1:
-        return table.noting(f"read the sheet {top.name!r}, one of {len(names)}")
+    if len(tops) > 1:
+        return table.noting(f"read the sheet {sheet!r}, one of {len(tops)}")
     return table
+
+
+def _first_rows(book: fastexcel.ExcelReader, name: str) -> list[list[str]]:
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=100, dtypes="string")
+    if sheet.visible != "visible":
+        return []
+    return [[(cell or "").strip() for cell in row] for row in sheet.to_polars().rows()]
+
+
+def _has_keys(rows: list[list[str]], role: str) -> bool:
+    header = rows[header_position(rows)]
+    if usual_endpoints(header):
+        return role in ("edges", "pairs")
+    return role not in ("edges", "pairs") and usual_column(header, NODE_IDS) is not None
 
 
 def _whole_where_possible(column: pl.Series) -> pl.Series:

@@ -14,6 +14,7 @@ from foveal.readers.tables.table import Table
 
 COMMENT_MARKS = ("#", "%")
 _TITLE_ROWS = 30
+_LONGEST_TYPED_NAME = 256
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _ROLES = {"id": "id", "start_id": "source", "end_id": "target"}
 _WHOLE = ("int", "integer", "long", "short", "byte")
@@ -69,11 +70,9 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
     # SNAP and NumPy write the header as the last comment.
     for above in reversed(range(first)):
         fits = is_comment(rows[above]) and len(rows[above]) == len(rows[first]) == filled[above]
-        if (
-            fits
-            and wordy(above)
-            and (names_keys(above) or (above == first - 1 and not wordy(first)))
-        ):
+        # Prose has a space after its mark, and `#account,age` does not.
+        heads = above == first - 1 and fits and (not wordy(first) or " " not in rows[above][0])
+        if fits and wordy(above) and (heads or names_keys(above)):
             return above
     return first
 
@@ -87,7 +86,7 @@ def named(table: Table, header: Sequence[str | None], *, may_be_data: bool = Fal
         name = " ".join((written or "").split())
         if not name and column.null_count() == len(column):
             continue
-        if typed := _TYPED.fullmatch(name):
+        if len(name) <= _LONGEST_TYPED_NAME and (typed := _TYPED.fullmatch(name)):
             kind, name = typed["type"].lower(), typed["name"].strip() or typed["type"]
             if kind == "ignore":
                 continue

@@ -27,6 +27,12 @@ class Table:
     decimal_comma: bool | None = None
     notes: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        # Polars would take such a name for a pattern that selects other columns.
+        for name in self.columns:
+            if name == "*" or (name.startswith("^") and name.endswith("$")):
+                raise InputError(f"{self.name}: a column cannot be called {name!r}; rename it")
+
     def __len__(self) -> int:
         return self.frame.height
 
