@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from foveal.estimators.public import (
         GraphClassifier,
         GraphRegressor,
+        LinkPredictor,
         NodeClassifier,
         NodeRegressor,
         load,
@@ -23,6 +24,7 @@ __all__ = [
     "GraphRegressor",
     "GraphSet",
     "InputError",
+    "LinkPredictor",
     "NodeClassifier",
     "NodeRegressor",
     "load",

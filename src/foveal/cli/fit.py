@@ -20,7 +20,8 @@ def fit(
         str, Option(help="auto, field, recurrent, grarf, drgnn or a baseline.")
     ] = "auto",
     task: Annotated[
-        str | None, Option(help="binary, multiclass, multilabel or regression; else inferred.")
+        str | None,
+        Option(help="binary, multiclass, multilabel, regression or link; else inferred."),
     ] = None,
     split: Annotated[
         str | None, Option(help="random (80/10/10), 50/20/30, time:COL, group:COL or a file.")

@@ -17,6 +17,7 @@ from foveal.estimators.fitted import ITEMS, Fitted
 from foveal.estimators.fitting import fit_model
 from foveal.estimators.folder import save_model
 from foveal.estimators.given_labels import label_table
+from foveal.estimators.links import as_pairs
 from foveal.estimators.settings import Settings, using_threads
 from foveal.graph.arrays import Floats
 from foveal.graph.data import Data
@@ -135,6 +136,8 @@ class Estimator(BaseEstimator):
         named = {name: config.pop(name) for name in NAMED_OPTIONS if name in config}
         if settings["task"] == cls._tasks:
             settings["task"] = None
+        elif fitted.labels.targets.task == "regression" != cls._tasks:
+            settings["task"] = "regression"
         estimator = cls(**settings, **named, config=config or None)
         estimator.fitted_ = fitted
         return estimator
@@ -150,7 +153,7 @@ class Estimator(BaseEstimator):
             return fitted.expected(self._read(data), _names(known))
 
     def _read(self, source: Any) -> Data:
-        data = read(source)
+        data = as_pairs(read(source)) if self._level == "link" else read(source)
         if data.level != self._level:
             raise InputError(
                 f"{data.origin.name} holds {ITEMS[data.level]}, "
@@ -159,7 +162,8 @@ class Estimator(BaseEstimator):
         return data
 
     def _settings(self) -> Settings:
-        if self.task is not None and (self.task == "regression") != (self._tasks == "regression"):
+        mismatched = self.task and (self.task == "regression") != (self._tasks == "regression")
+        if self._level != "link" and (mismatched or self.task == "link"):
             raise InputError(f"{type(self).__name__} does {self._tasks}, not task={self.task!r}")
         named = {name: getattr(self, name) for name in NAMED_OPTIONS}
         return Settings(

@@ -16,6 +16,7 @@ from foveal.graph.arrays import Ints, positions_of
 from foveal.graph.data import Data, graph_of
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
+from foveal.graph.origin import Split
 from foveal.graph.pair_set import PairSet
 from foveal.training.problem import Inputs
 
@@ -29,6 +30,9 @@ class Arranged:
     def positions(self, rows: Ints) -> Ints:
         """The model's numbers for the user's rows."""
         return positions_of(self.order, len(self.order))[rows]
+
+    def split(self, split: Split) -> Split:
+        return Split(*(np.sort(self.positions(rows)) for rows in split))
 
 
 def item_order(data: Data) -> Ints:
@@ -51,7 +55,10 @@ def arrange(data: Data, encoder: FeatureEncoder) -> Arranged:
     if isinstance(data, PairSet):
         ends = positions_of(nodes, len(nodes))[data.ends[order]]
         item_x = None if item_x is None else item_x[order]
-        return Arranged(Inputs(bare, x, edge_attr, item_x, ends=ends), order)
+        if encoder.is_structural:
+            # Features made from the edges would give away the very edge that is asked about.
+            x = np.zeros(x.shape, np.float32)
+        return Arranged(Inputs(bare, x, None, item_x, ends=ends), order)
     return Arranged(Inputs(bare, x, edge_attr), order)
 
 

@@ -11,13 +11,16 @@ from torch import Tensor
 from foveal.errors import InputError, listed
 from foveal.estimators.encoding import Arranged, arrange, fingerprint
 from foveal.estimators.labels import Labels
+from foveal.estimators.links import as_pairs, listed_links, with_non_links
+from foveal.estimators.posing import as_in_training
 from foveal.estimators.settings import Settings
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.targets import labelled
 from foveal.features.values import find_column
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data, graph_of
-from foveal.graph.origin import Split
+from foveal.graph.origin import Origin, Split
+from foveal.graph.pair_set import PairSet
 from foveal.methods.model import Model
 
 ITEMS = {"node": "nodes", "graph": "whole graphs", "link": "pairs of nodes"}
@@ -29,6 +32,8 @@ class Memory(NamedTuple):
     fingerprint: str
     split: Split
     train_labels: Tensor
+    sampled: bool
+    """Whether the table listed links alone, so that non-links were sampled."""
 
 
 class Evaluation(NamedTuple):
@@ -54,12 +59,14 @@ class Fitted:
         self, data: Data, known: Sequence[str] = (), batch_size: int | None = None
     ) -> Floats:
         """Probabilities or values, a row for each of the data's own items."""
+        data = self._items_of(data)
         arranged, _ = self.arrange(data, known)
         return self.expected_at(arranged, np.arange(data.origin.items or len(data)), batch_size)
 
     def predictions(
         self, data: Data, known: Sequence[str] = (), batch_size: int | None = None
     ) -> pl.DataFrame:
+        data = self._items_of(data)
         expected = self.expected(data, known, batch_size)
         return self.labels.table(data.ids[: len(expected)], expected)
 
@@ -71,23 +78,31 @@ class Fitted:
         columns: Sequence[str] = (),
     ) -> Evaluation:
         """The labels are `answers`, else the data's `columns`, else those of the fit."""
+        data = self._items_of(data)
+        if isinstance(data, PairSet) and self.memory.sampled and answers is None:
+            links = listed_links(data, columns)
+            if links is not None:
+                data, columns = with_non_links(data, links, self.settings.seed), ()
         arranged, familiar = self.arrange(data, known)
         if answers is None:
             answers = self._as_targets(data, columns or self.labels.targets.columns)
         rows = arranged.order[self.memory.split.test] if familiar else np.arange(len(data))
-        evaluation = self.scored(arranged, answers, rows, "test" if familiar else "labelled")
+        evaluation = self.scored(
+            arranged, answers, data.origin, rows, "test" if familiar else "labelled"
+        )
         if not evaluation.rows:
             which = "test row of the model's split" if familiar else "row"
             raise InputError(f"{data.origin.name}: no {which} has a label, so none can be scored")
         return evaluation
 
     def scored(
-        self, arranged: Arranged, answers: pl.DataFrame, rows: Ints, part: str
+        self, arranged: Arranged, answers: pl.DataFrame, origin: Origin, rows: Ints, part: str
     ) -> Evaluation:
         rows = rows[labelled(answers, self.labels.targets.columns)[rows]]
         if not len(rows):
             return Evaluation(part, 0, {})
-        metrics = self.labels.metrics(self.expected_at(arranged, rows), answers[rows])
+        y = self.labels.targets.encode(answers, origin)[rows]
+        metrics = self.labels.task.metrics(self.expected_at(arranged, rows), y)
         return Evaluation(part, len(rows), metrics)
 
     def expected_at(self, arranged: Arranged, rows: Ints, batch_size: int | None = None) -> Floats:
@@ -99,14 +114,16 @@ class Fitted:
         self._check(data, known)
         arranged = arrange(data, self.encoder)
         familiar = fingerprint(data, arranged) == self.memory.fingerprint
-        if self.level != "node":
-            return arranged, familiar
-        evidence = self.labels.task.blank(len(data))
+        inputs, split = arranged.inputs, self.memory.split
         if known:
-            evidence = self.labels.encode(self._as_targets(data, known))[arranged.order]
+            evidence = self.labels.encode(self._as_targets(data, known), data.origin)
+            inputs = replace(inputs, known=evidence[arranged.order])
         elif familiar:
-            evidence[self.memory.split.train] = self.memory.train_labels
-        return replace(arranged, inputs=replace(arranged.inputs, known=evidence)), familiar
+            inputs = as_in_training(inputs, split, self.labels.task, self.memory.train_labels)
+        return replace(arranged, inputs=inputs), familiar
+
+    def _items_of(self, data: Data) -> Data:
+        return as_pairs(data) if self.level == "link" else data
 
     def _as_targets(self, data: Data, columns: Sequence[str]) -> pl.DataFrame:
         targets = self.labels.targets.columns

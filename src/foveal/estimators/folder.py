@@ -57,12 +57,13 @@ def save_model(fitted: Fitted, path: Path, force: bool = False) -> None:
         "foveal_version": version("foveal"),
         "level": fitted.level,
         "settings": asdict(fitted.settings),
-        "options": asdict(fitted.model.options),
+        "options": fitted.model.options.to_json(),
         "shape": asdict(fitted.model.shape),
         "plan": fitted.model.plan(),
         "labels": fitted.labels.to_json(),
         "read_options": dict(fitted.read_options),
         "fingerprint": memory.fingerprint,
+        "sampled_non_links": memory.sampled,
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "encoder": fitted.encoder.to_json(),
     }
@@ -131,7 +132,12 @@ def _assemble(
         FeatureEncoder.from_json(description["encoder"]),
         labels,
         model.eval(),
-        Memory(description["fingerprint"], split, tensors["train_labels"]),
+        Memory(
+            description["fingerprint"],
+            split,
+            tensors["train_labels"],
+            description["sampled_non_links"],
+        ),
         description["read_options"],
         record,
     )

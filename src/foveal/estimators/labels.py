@@ -12,6 +12,8 @@ from torch import Tensor
 from foveal.errors import InputError, unknown
 from foveal.features.targets import Targets
 from foveal.graph.arrays import Floats, Ints
+from foveal.graph.data import Data
+from foveal.graph.origin import Origin
 from foveal.training.tasks import Classification, MultiLabel, Regression, Task
 
 
@@ -23,10 +25,10 @@ class Labels:
     """Regression trains on `(value − centre) / spread`."""
 
     @classmethod
-    def fit(cls, targets: Targets, table: pl.DataFrame, train: Ints) -> Self:
+    def fit(cls, targets: Targets, data: Data, train: Ints) -> Self:
         if targets.task != "regression":
             return cls(targets)
-        y = np.ma.masked_invalid(targets.encode(table[train]))
+        y = np.ma.masked_invalid(targets.encode(data.table, data.origin)[train])
         centres, spreads = y.mean(0).filled(0), y.std(0).filled(1)
         return cls(targets, tuple(centres.tolist()), tuple(np.where(spreads, spreads, 1).tolist()))
 
@@ -38,8 +40,8 @@ class Labels:
             return MultiLabel(len(self.targets.names))
         return Classification(len(self.targets.classes[0]))
 
-    def encode(self, table: pl.DataFrame) -> Tensor:
-        y = self.targets.encode(table)
+    def encode(self, table: pl.DataFrame, origin: Origin) -> Tensor:
+        y = self.targets.encode(table, origin)
         if self.centres:
             y = ((y - self.centres) / self.spreads).astype(np.float32)
         return torch.tensor(y)
@@ -48,9 +50,6 @@ class Labels:
         """Probabilities, or values in the user's units."""
         expected = self.task.expected(scores.double()).numpy()
         return expected * self.spreads + self.centres if self.centres else expected
-
-    def metrics(self, expected: Floats, table: pl.DataFrame) -> dict[str, float]:
-        return self.task.metrics(expected, self.targets.encode(table))
 
     def probabilities(self, expected: Floats) -> list[Floats]:
         """For each target, its classes' probabilities: (rows, classes)."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from foveal.errors import InputError
 from foveal.estimators.base import Estimator, Names
 from foveal.estimators.folder import load_model
 from foveal.graph.arrays import Floats
@@ -23,6 +24,8 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict_proba(self, data: Any, *, known: Names = None) -> Floats:
         """(items, classes); for several labels, each label's probability: (items, labels)."""
+        if self._fitted.labels.targets.task == "regression":
+            raise InputError("a regression model has no probabilities; use predict")
         return self._expected(data, known)
 
 
@@ -54,11 +57,19 @@ class GraphRegressor(Regressor):
     _level = "graph"
 
 
+class LinkPredictor(Classifier):
+    """Predicts whether, or how, pairs of nodes are linked. A `Graph` stands for its own edges."""
+
+    _level = "link"
+
+
 _ESTIMATORS: dict[tuple[str, bool], type[Estimator]] = {
     ("node", False): NodeClassifier,
     ("node", True): NodeRegressor,
     ("graph", False): GraphClassifier,
     ("graph", True): GraphRegressor,
+    ("link", False): LinkPredictor,
+    ("link", True): LinkPredictor,
 }
 
 

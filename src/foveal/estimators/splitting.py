@@ -82,9 +82,9 @@ def divide(
     return replace(division, split=Split(train[labelled[train]], val[labelled[val]], test))
 
 
-def strata_of(targets: Targets, table: pl.DataFrame) -> Ints:
+def strata_of(targets: Targets, data: Data) -> Ints:
     """Classes; for regression, tenths of the first target; for several labels, one stratum."""
-    y = targets.encode(table)
+    y = targets.encode(data.table, data.origin)
     if y.ndim == 1:
         return y
     if targets.task == "multilabel" or len(y) < 100:

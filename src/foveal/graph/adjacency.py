@@ -1,12 +1,13 @@
 """Neighbour lists in compressed sparse row (CSR) form."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from foveal.graph.arrays import Floats, Ints, offsets_of, owners_of
+from foveal.graph.arrays import Bools, Floats, Ints, offsets_of, owners_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,17 @@ class Adjacency:
     def rows(self) -> Ints:
         """The row of each entry."""
         return owners_of(self.indptr)
+
+    def holds(self, rows: Ints, columns: Ints) -> Bools:
+        """Whether each row lists its column."""
+        if not len(self.indices):
+            return np.zeros(np.broadcast(rows, columns).shape, bool)
+        wanted = rows.astype(np.int64) * self.size + columns
+        return self._keys.take(np.searchsorted(self._keys, wanted), mode="clip") == wanted
+
+    @cached_property
+    def _keys(self) -> Ints:
+        return self.rows * self.size + self.indices
 
     def to_scipy(self, weights: Floats | None = None) -> sparse.csr_array:
         values = np.ones(len(self.indices), np.float32) if weights is None else weights

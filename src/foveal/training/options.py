@@ -33,6 +33,12 @@ class Options:
     field_size: int = _number(16, 1, 256)
     effort: str = _choice("medium", "low", "high")
     evidence: bool = True
+    neighbours: bool = True
+
+    # The constructor and evaluator of `field`.
+    pool_size: int = _number(64, 2, 1024)
+    constructor: str = _choice("pairs", "q-learning")
+    evaluator: str = _choice("additive", "recurrent")
 
     # The constructor of `grarf`.
     head: str = _choice("printed", "state-aware")
@@ -44,16 +50,25 @@ class Options:
     exploration_epochs: int = _number(10, 1, 1_000_000)
     exploration_floor: float = _number(0.05, 0, 1)
 
+    given: frozenset[str] = field(default=frozenset(), compare=False)
+    """The names of the options that `updated` set."""
+
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A copy with the changes, each of them checked."""
-        return replace(self, **{name: _checked(name, value) for name, value in changes.items()})
+        checked = {name: _checked(name, value) for name, value in changes.items()}
+        return replace(self, **checked, given=self.given.union(checked))
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _KNOWN}
+
+
+_KNOWN = {option.name: option for option in fields(Options) if option.name != "given"}
 
 
 def _checked(name: str, value: Any) -> Any:
-    known = {option.name: option for option in fields(Options)}
-    if name not in known:
-        raise unknown("option", str(name), known)
-    kind, limits = known[name].type, known[name].metadata
+    if name not in _KNOWN:
+        raise unknown("option", str(name), _KNOWN)
+    kind, limits = _KNOWN[name].type, _KNOWN[name].metadata
     if kind is bool:
         valid, wanted = isinstance(value, bool), "true or false"
     elif kind is str:

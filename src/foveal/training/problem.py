@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
 from torch import Tensor
 
 from foveal.graph.arrays import Floats, Ints, Matrix
@@ -60,6 +61,11 @@ class Problem:
     val_inputs: Inputs
     """What validation rows are predicted from. Under a time split, more than training saw."""
 
+    @property
+    def prior(self) -> Tensor:
+        """The mean training label, on the scale of `task.expected`."""
+        return self.task.ideal(self.y[self.train]).nanmean(0).nan_to_num()
+
     def loss(self, scores: Tensor, rows: Ints) -> Tensor:
         return self.task.loss(scores, self.y[rows], self.weights[rows])
 
@@ -68,3 +74,14 @@ class Problem:
         if not len(self.val):
             return None
         return self.task.merit(score(self.val), self.y[self.val], self.weights[self.val])
+
+    def labels_are_near(self) -> bool:
+        """Whether enough validation nodes have a training node within two hops to learn from it.
+
+        Where they lie in other graphs, a model that leaned on labels would find none.
+        """
+        links = self.val_inputs.graph.neighbours[0].to_scipy()
+        near = np.zeros(links.shape[0], np.float32)
+        near[self.train] = 1
+        near = links @ (near + links @ near)
+        return not len(self.val) or bool((near[self.val] > 0).mean() > 0.1)

@@ -1,0 +1,54 @@
+"""The pools or fields of the centres that a model learns from, worked out once."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from foveal.fields.pools import Pools
+from foveal.fields.readings import Beliefs, read_nodes
+from foveal.graph.arrays import Bools, Ints, positions_of
+from foveal.nn.additive import Reading
+from foveal.training.loop import batches
+from foveal.training.tasks import Task
+
+_CHUNK = 1024
+
+
+class Lessons:
+    def __init__(
+        self, centres: Ints, pools: Pools, blind: Bools, beliefs: Beliefs, task: Task, prior: Tensor
+    ) -> None:
+        """Centres marked `blind` are shown no labels."""
+        self.centres, self.pools, self.blind = centres, pools, blind
+        self.beliefs, self.task, self.prior = beliefs, task, prior
+        self.places = positions_of(centres, len(beliefs.folds))
+        self.traits = self._each_chunk(
+            lambda some: read_nodes(self.pools_of(some), *self._said(some), task, prior).traits
+        )
+
+    def pools_of(self, centres: Ints) -> Pools:
+        return self.pools.rows(self.places[centres])
+
+    def reading(self, centres: Ints) -> Reading:
+        # Opinions are looked up each time: with many classes, they would dwarf the traits.
+        places = self.places[centres]
+        return Reading(self.pools.nodes[places] >= 0, self.traits[places], *self._said(centres))
+
+    @torch.no_grad()
+    def choices(self, choose: Callable[[Reading], Tensor]) -> Tensor:
+        return self._each_chunk(lambda some: choose(self.reading(some)))
+
+    def narrowed(self, slots: Tensor) -> Self:
+        fields = self.pools.slots(slots)
+        return type(self)(self.centres, fields, self.blind, self.beliefs, self.task, self.prior)
+
+    def _said(self, centres: Ints) -> tuple[Tensor, Tensor]:
+        places = self.places[centres]
+        return self.beliefs.of(self.pools.nodes[places], torch.from_numpy(self.blind[places]))
+
+    def _each_chunk(self, work: Callable[[Ints], Tensor]) -> Tensor:
+        chunks = list(batches(self.centres, _CHUNK)) or [np.arange(0)]
+        return torch.cat([work(chunk) for chunk in chunks])

@@ -1,0 +1,81 @@
+"""What the nodes of a pool or field say, and how each stands to the centre."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from foveal.fields.pools import Pools
+from foveal.nn.additive import Reading
+from foveal.training.tasks import Task
+
+TRAITS = 17
+
+
+def read_nodes(
+    pools: Pools, opinions: Tensor, labels: Tensor, task: Task, prior: Tensor
+) -> Reading:
+    """`opinions` and `labels` are (centres, slots, outputs); `prior` is the mean training label.
+
+    Only the given slots are looked at, so a field's reading holds nothing from outside it.
+    """
+    present = pools.nodes >= 0
+    known = labels.ne(0).any(2)
+    own = task.expected(opinions) - prior
+    beliefs = torch.where(known[..., None], task.from_evidence(labels) - prior, own)
+    ranks = (pools.ranks * present)[:, 1:]
+    shares = ranks / ranks.sum(1, keepdim=True).clamp(min=1e-9)
+    around = (shares[..., None] * beliefs[:, 1:]).sum(1, keepdim=True)
+    centre, scale = own[:, :1], task.spread(prior)
+
+    def agreement(left: Tensor, right: Tensor) -> Tensor:
+        return (left * right).sum(2) / scale
+
+    log_degrees = pools.degrees.log1p() - 1.5
+    traits = [
+        (pools.ranks.clamp(min=1e-6) / pools.ranks[:, :1]).log(),
+        pools.hops == 0,
+        pools.hops == 1,
+        pools.hops.clamp(max=8) / 2 - 1,
+        log_degrees,
+        log_degrees[:, :1],
+        pools.likeness.masked_fill(pools.hops == 0, 0) * 5,
+        known,
+        agreement(beliefs, centre),
+        agreement(beliefs, around),
+        agreement(beliefs, beliefs),
+        agreement(own, centre),
+        agreement(own, beliefs),
+        agreement(centre, centre),
+        agreement(centre, around),
+        agreement(around, around),
+        (pools.likeness[:, 1:] * shares).sum(1, keepdim=True) * 5,
+    ]
+    stacked = torch.stack([trait.float().expand(present.shape) for trait in traits], 2)
+    return Reading(present, stacked, opinions, labels)
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """Every node's opinions and known label."""
+
+    opinions: Tensor
+    """(nodes, folds + 1, outputs): by the network that left out each fold, and last their mean."""
+    evidence: Tensor
+    folds: Tensor
+    """The fold that each training node belongs to; for other nodes, the mean's number."""
+
+    def of(self, nodes: Tensor, blind: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The opinions and labels that each row's centre may see.
+
+        Opinions come from the network that never trained on the centre, and its own label is
+        blank. Rows marked `blind` see what they would in a graph that has no labels.
+        """
+        nodes = nodes.long().clamp(min=0)
+        views, labels = self.folds[nodes[:, :1]].expand_as(nodes), self.evidence[nodes]
+        labels[:, 0] = 0
+        if blind is not None:
+            trained_on = self.folds[nodes] < self.opinions.shape[1] - 1
+            views = self.folds[nodes].where(blind[:, None] & trained_on, views)
+            labels[blind] = 0
+        return self.opinions[nodes, views], labels

@@ -1,0 +1,165 @@
+"""`field`: each node is predicted from a few nearby nodes, chosen for it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from foveal.fields.induced import InducedEvaluator
+from foveal.fields.lessons import Lessons
+from foveal.fields.opinions import FOLDS, beliefs_of, fit_opinions
+from foveal.fields.pools import Pools, Surroundings, rarity_of
+from foveal.fields.readings import TRAITS, Beliefs, read_nodes
+from foveal.fields.selection import best_slots, connect
+from foveal.fields.stepwise import StepwiseConstructor
+from foveal.graph.arrays import Ints
+from foveal.graph.fields import Fields
+from foveal.methods.model import Model
+from foveal.nn.additive import AdditiveEvaluator, Reading
+from foveal.nn.folded import FoldedMLP
+from foveal.training.loop import Trainer, batched
+from foveal.training.options import Options
+from foveal.training.problem import Inputs, Problem, Scorer, Shape
+from foveal.training.tasks import Task
+
+# The share of training centres shown no labels, so that the model also works where there are none.
+_BLIND = 0.1
+
+
+class FieldModel(Model):
+    """Three stages, each trained on the frozen ones before it: opinions, constructor, evaluator.
+
+    The pair scorer is an additive evaluator over the whole pool. Its weights rank the candidates,
+    and its loss is the Q-learner's reward.
+    """
+
+    rarity: Tensor
+    prior: Tensor
+
+    def __init__(self, shape: Shape, task: Task, options: Options) -> None:
+        super().__init__(shape, task, options)
+        self.register_buffer("rarity", torch.ones(shape.features))
+        self.register_buffer("prior", torch.zeros(task.outputs))
+        self.opinions = FoldedMLP(
+            shape.features,
+            task.outputs,
+            FOLDS,
+            options.width,
+            options.dropout,
+            options.input_dropout,
+        )
+        self.pair_scorer = AdditiveEvaluator(TRAITS, task.outputs)
+        self.stepwise = None
+        if options.constructor == "q-learning":
+            self.stepwise = StepwiseConstructor(TRAITS, task, options.field_size)
+        self.evaluator: AdditiveEvaluator | InducedEvaluator
+        if options.evaluator == "additive":
+            self.evaluator = AdditiveEvaluator(TRAITS, task.outputs)
+        else:
+            self.evaluator = InducedEvaluator(TRAITS, task.outputs, options.depth)
+        self.pool_size = max(options.pool_size, options.field_size + 1)
+
+    def scorer(self, inputs: Inputs) -> Scorer:
+        around, beliefs = self._surroundings(inputs), self._beliefs(inputs)
+
+        def score(rows: Ints) -> Tensor:
+            pools = around.pools(rows, self.pool_size)
+            slots = self._choose(self._read(pools, beliefs))
+            return self._evaluate(self._read(pools.slots(slots), beliefs), pools, slots, inputs)
+
+        return score
+
+    @torch.no_grad()
+    def fields(self, inputs: Inputs, rows: Ints) -> tuple[Fields, Tensor]:
+        """The fields of some nodes, and which of their members are read and are not relays."""
+        pools = self._surroundings(inputs).pools(rows, self.pool_size)
+        return connect(pools, self._choose(self._read(pools, self.eval()._beliefs(inputs))))
+
+    def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
+        self.rarity, self.prior = rarity_of(problem.inputs.x[problem.train]), problem.prior
+        folds = fit_opinions(self.opinions, problem, self.options, trainer, f"{title}, opinions")
+        blind = trainer.rng.random(len(problem.train)) < _BLIND
+        train = self._lessons(problem.inputs, problem.train, blind, folds)
+        val = self._lessons(
+            problem.val_inputs, problem.val, np.zeros(len(problem.val), bool), folds
+        )
+
+        # These networks are tiny, so many centres need few epochs.
+        epochs = min(self.options.epochs, max(4, min(20, 120_000 // len(problem.train))))
+        stage = replace(self.options, epochs=epochs, patience=0, rate=0.01, schedule="cosine")
+        scorers = (self._pool_scorer(lessons) for lessons in (train, val))
+        trainer.minimise(f"{title}, pair scorer", self.pair_scorer, stage, problem, *scorers)
+        if self.stepwise is not None:
+            self._fit_stepwise(problem, train, val, stage, trainer, f"{title}, Q-learning")
+        if isinstance(self.evaluator, AdditiveEvaluator):
+            self.evaluator.load_state_dict(self.pair_scorer.state_dict())
+            stage = replace(stage, epochs=(epochs + 1) // 2, rate=0.003)
+        score = self._field_scorer(train, problem.inputs)
+        val_score = self._field_scorer(val, problem.val_inputs)
+        trainer.minimise(f"{title}, evaluator", self.evaluator, stage, problem, score, val_score)
+
+    def _fit_stepwise(
+        self,
+        problem: Problem,
+        train: Lessons,
+        val: Lessons,
+        stage: Options,
+        trainer: Trainer,
+        title: str,
+    ) -> None:
+        learner = self.stepwise
+        assert learner is not None
+
+        def epoch(number: int) -> Iterator[Tensor]:
+            epsilon = max(stage.exploration_floor, 1 - 2 * number / stage.epochs)
+            for rows in trainer.batches(problem.train, stage.batch_size):
+                answers = problem.y[rows], problem.weights[rows]
+                yield learner.loss(self.pair_scorer, train.reading(rows), *answers, epsilon)
+
+        def score(rows: Ints) -> Tensor:
+            reading = val.reading(rows)
+            chosen = torch.zeros_like(reading.present).scatter(
+                1, self._choose(reading).clamp(min=0), True
+            )
+            return self.pair_scorer(reading._replace(present=chosen))
+
+        trainer.run(title, learner, stage, epoch, lambda: problem.merit(batched(score, 1024)))
+
+    def _pool_scorer(self, lessons: Lessons) -> Scorer:
+        return lambda rows: self.pair_scorer(lessons.reading(rows))
+
+    def _field_scorer(self, lessons: Lessons, inputs: Inputs) -> Scorer:
+        slots = lessons.choices(self._choose)
+        fields = lessons.narrowed(slots)
+        return lambda rows: self._evaluate(
+            fields.reading(rows), lessons.pools_of(rows), slots[lessons.places[rows]], inputs
+        )
+
+    def _choose(self, reading: Reading) -> Tensor:
+        if self.stepwise is not None:
+            return self.stepwise(self.pair_scorer, reading)
+        return best_slots(self.pair_scorer.weigh(reading)[0], self.options.field_size)
+
+    def _evaluate(self, reading: Reading, pools: Pools, slots: Tensor, inputs: Inputs) -> Tensor:
+        if isinstance(self.evaluator, AdditiveEvaluator):
+            return self.evaluator(reading)
+        return self.evaluator(reading, pools, slots, inputs.graph.neighbours[0])
+
+    def _lessons(self, inputs: Inputs, rows: Ints, blind: np.ndarray, folds: Tensor) -> Lessons:
+        pools = self._surroundings(inputs).pools(rows, self.pool_size)
+        return Lessons(rows, pools, blind, self._beliefs(inputs, folds), self.task, self.prior)
+
+    def _read(self, pools: Pools, beliefs: Beliefs) -> Reading:
+        return read_nodes(pools, *beliefs.of(pools.nodes), self.task, self.prior)
+
+    def _surroundings(self, inputs: Inputs) -> Surroundings:
+        return Surroundings(inputs.graph.neighbours[0], inputs.x, self.rarity.numpy())
+
+    def _beliefs(self, inputs: Inputs, folds: Tensor | None = None) -> Beliefs:
+        known = inputs.known if self.options.evidence else None
+        evidence = self.task.evidence(
+            self.task.blank(len(inputs.graph)) if known is None else known
+        )
+        return beliefs_of(self.opinions, inputs, evidence, folds)

@@ -1,0 +1,110 @@
+"""DRGNN's shared cell, made residual, giving a result for each node."""
+
+import torch
+from torch import Tensor, nn
+
+from foveal.kernels.neighbours import with_neighbours
+from foveal.kernels.sparse import SparseRows
+from foveal.nn.inputs import Dropout, Edges, FeatureLinear, Features, incoming
+
+_EDGE_WIDTH = 16
+
+
+class Recurrent(nn.Module):
+    """One residual cell applied `depth` times, so that depth costs no weights.
+
+        h⁰_v   = W_x x_v + W_c [log-degree ‖ mean_u φ(e_uv) ‖ context_v]
+        z      = LayerNorm(hⁱ)
+        hⁱ⁺¹_v = hⁱ_v + W₂ gelu(W₁ [z_v ‖ mean_{u → v} g(e_uv) z_u])
+        out    = W_o LayerNorm(h^depth)
+
+    `φ` and the scalar gate `g` are learned from edge features. With `directed`, the terms over
+    `u → v` are joined by the same over `v → u`, with weights of their own.
+
+    Shapes: `x` (nodes, in), `edge_index` (2, edges), `edge_attr` (edges, edge_channels) and
+    `context` (nodes, context_channels) give (nodes, out). `batch` is not read.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        width: int = 64,
+        depth: int = 4,
+        dropout: float = 0.2,
+        input_dropout: float = 0.0,
+        edge_channels: int = 0,
+        context_channels: int = 0,
+        directed: bool = False,
+    ) -> None:
+        super().__init__()
+        self.depth, self.directions = depth, 1 + directed
+        self.embed = FeatureLinear(in_channels, width, input_dropout)
+        around = self.directions * (1 + _EDGE_WIDTH * bool(edge_channels))
+        self.embed_context = nn.Linear(around + context_channels, width, bias=False)
+        self.edges = EdgeEncoder(edge_channels) if edge_channels else None
+        self.norm = nn.LayerNorm(width)
+        self.cell = nn.Sequential(
+            nn.Linear((1 + self.directions) * width, width),
+            nn.GELU(),
+            Dropout(dropout),
+            nn.Linear(width, width),
+        )
+        self.dropout = Dropout(dropout)
+        self.output = nn.Sequential(
+            nn.LayerNorm(width), Dropout(dropout), nn.Linear(width, out_channels)
+        )
+
+    def forward(
+        self,
+        x: Features,
+        edge_index: Edges,
+        *,
+        edge_attr: Tensor | None = None,
+        batch: Tensor | None = None,
+        context: Tensor | None = None,
+    ) -> Tensor:
+        means, around = [], [] if context is None else [context]
+        for links, attributes in self._directions(edge_index, len(x), edge_attr):
+            mean = links.averaging()
+            around.append(links.sizes.log1p()[:, None].to(self.norm.weight.dtype) - 1.5)
+            if self.edges is not None:
+                if attributes is None:
+                    raise ValueError("edge_attr is needed, as edge_channels was given")
+                mean, summary = self.edges(mean, attributes)
+                around.append(summary)
+            means.append(mean)
+        states = self.dropout(self.embed(x)) + self.embed_context(torch.cat(around, 1))
+        for _step in range(self.depth):
+            normal = self.norm(states)
+            read = with_neighbours(normal, means[0])
+            if len(means) > 1:
+                read = torch.cat([read, means[1] @ normal], 1)
+            states = states + self.cell(read)
+        return self.output(states)
+
+    def _directions(
+        self, edges: Edges, nodes: int, edge_attr: Tensor | None
+    ) -> list[tuple[SparseRows, Tensor | None]]:
+        links, attributes = incoming(edges, nodes, edge_attr)
+        if self.directions == 1:
+            return [(links, attributes)]
+        backwards = torch.stack([links.rows, links.indices.long()])
+        return [(links, attributes), incoming(backwards, nodes, attributes)]
+
+
+class EdgeEncoder(nn.Module):
+    """`φ = gelu(W e)` and the gate `g = 1 + w · φ`, from (entries, edge_channels)."""
+
+    def __init__(self, edge_channels: int) -> None:
+        super().__init__()
+        self.embed = nn.Sequential(nn.Linear(edge_channels, _EDGE_WIDTH), nn.GELU())
+        self.gate = nn.Linear(_EDGE_WIDTH, 1)
+
+    def forward(self, mean: SparseRows, attributes: Tensor) -> tuple[SparseRows, Tensor]:
+        """The gated matrix, and each node's mean `φ`."""
+        embedded = self.embed(attributes)
+        entries = torch.arange(len(embedded), dtype=torch.int32, device=embedded.device)
+        summary = SparseRows(mean.indptr, entries, mean.values, len(entries)) @ embedded
+        return mean.with_values(mean.values * (1 + self.gate(embedded)[:, 0])), summary

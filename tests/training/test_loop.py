@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+import torch
+
+from foveal import InputError
+from foveal.training.loop import Trainer
+from foveal.training.options import Options
+
+
+def run(merits, **options):
+    module, trainer, weights = torch.nn.Linear(1, 1), Trainer(np.random.default_rng(0)), []
+
+    def merit():
+        weights.append(module.weight.item())
+        return merits[len(weights) - 1]
+
+    def epoch(_number):
+        yield module.weight.sum()
+
+    trainer.run("", module, Options(epochs=len(merits), **options), epoch, merit)
+    return weights.index(module.weight.item()), len(weights)
+
+
+def test_it_stops_early_and_keeps_the_best_epoch():
+    assert run([1, 3, 2, 2, 9], patience=2) == (1, 4)
+
+
+def test_no_patience_runs_every_epoch():
+    assert run([1, 3, 2, 2, 0], patience=0) == (1, 5)
+
+
+def test_without_validation_the_last_epoch_is_kept():
+    assert run([None] * 4, patience=1) == (3, 4)
+
+
+def test_a_loss_that_is_not_finite_stops_with_advice():
+    module = torch.nn.Linear(1, 1)
+    with pytest.raises(InputError, match="lower `rate`"):
+        Trainer(np.random.default_rng(0)).run(
+            "", module, Options(), lambda _: [module.weight.sum() * torch.nan], lambda: 0
+        )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"widht": 3}, "did you mean 'width'"),
+        ({"width": 0}, "whole number from 1"),
+        ({"width": 2.5}, "whole number"),
+        ({"width": True}, "whole number"),
+        ({"rate": float("nan")}, "a number"),
+        ({"head": ["printed"]}, "one of"),
+        ({"evidence": "no"}, "true or false"),
+    ],
+)
+def test_wrong_options_are_refused(change, message):
+    with pytest.raises(InputError, match=message):
+        Options().updated(change)
