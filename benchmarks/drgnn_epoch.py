@@ -34,7 +34,7 @@ def foveal_epoch(inputs, y):
     score, optimiser = model.scorer(inputs), optimiser_for(model, options)
     trainer = Trainer(np.random.default_rng(0))
     return lambda: take_steps(
-        optimiser, (problem.loss(score(part), part) for part in trainer.batches(rows, BATCH))
+        optimiser, (problem.loss(score(part), part) for part in trainer.batches(rows, options))
     )
 
 

@@ -46,19 +46,19 @@ def shape_graphs(count=60, seed=0):
     return foveal.read(graphs, nodes=nodes, edges=edges, target="shape")
 
 
-def marked_trees(count=160, seed=0, branches=3, leaves=3):
+def marked_trees(count=800, seed=0, branches=3, leaves=3):
     """Each centre's label is written on one marked node, two hops away, and nowhere else.
 
-    There are too many classes for a field's mere shape to signal them.
+    There are many classes, as a few could be signalled by a field's mere shape.
     Gives the graph, the centres and their marked nodes.
     """
     rng = np.random.default_rng(seed)
     size = 1 + branches + branches * leaves
     centres = np.arange(count) * size
     marked = centres + 1 + branches + rng.integers(branches * leaves, size=count)
-    colours = rng.integers(8, size=count)
-    x = np.zeros((count * size, 10), np.float32)
-    x[centres, 8] = x[marked, 9] = x[marked, colours] = 1
+    classes = rng.integers(12, size=count)
+    x = np.zeros((count * size, 14), np.float32)
+    x[centres, 12] = x[marked, 13] = x[marked, classes] = 1
     children = np.arange(1, size)
     parents = np.where(children <= branches, 0, 1 + (children - 1 - branches) // leaves)
     edges = pl.DataFrame(
@@ -67,7 +67,7 @@ def marked_trees(count=160, seed=0, branches=3, leaves=3):
             "target": (centres[:, None] + children).ravel(),
         }
     )
-    labels = pl.Series([None] * len(x), dtype=pl.Int64).scatter(centres, colours)
+    labels = pl.Series([None] * len(x), dtype=pl.Int64).scatter(centres, classes)
     nodes = pl.DataFrame({"id": np.arange(len(x)), "label": labels})
     graph = foveal.read(nodes, edges=edges, features=x, target="label")
     return graph, centres, marked

@@ -4,6 +4,7 @@ import torch
 
 from foveal import InputError
 from foveal.training.loop import Trainer
+from foveal.training.muon import orthogonalised
 from foveal.training.options import Options
 
 
@@ -56,3 +57,12 @@ def test_a_loss_that_is_not_finite_stops_with_advice():
 def test_wrong_options_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         Options().updated(change)
+
+
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_orthogonalising_keeps_the_singular_vectors_and_levels_the_values(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    core = left.T @ orthogonalised(matrix) @ right.T
+    torch.testing.assert_close(core, torch.eye(8), atol=0.35, rtol=0)
+    torch.testing.assert_close(core, core.diag().diag(), atol=1e-4, rtol=0)

@@ -32,7 +32,7 @@ def demo(
         _show(path)
 
     graph = read(nodes, edges=edges, target="fraud")
-    typer.echo(f"\nFitting on {len(graph)} accounts and {graph.num_edges} links ...")
+    typer.echo(f"\nFitting on {len(graph)} accounts ...")
     fitted = fit_model(graph, Settings(options={"effort": "low"}), progress=Progress(visible=True))
     plain = fit_model(graph, Settings(method="mlp"))
     save_model(fitted, model, force=True)

@@ -6,10 +6,10 @@ consequence.
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from foveal.features.encoder import FeatureEncoder
 from foveal.graph.arrays import Ints, positions_of
@@ -67,9 +67,9 @@ def fingerprint(data: Data, arranged: Arranged) -> str:
     inputs = arranged.inputs
     digest = hashlib.sha256(data.ids[arranged.order].str.join("\0").item().encode())
     links = inputs.graph.links
-    parts = [links.indptr, links.indices, inputs.offsets, inputs.ends, inputs.edge_attr]
+    parts: list[Any] = [links.indptr, links.indices, inputs.offsets, inputs.ends, inputs.edge_attr]
     x = inputs.x
-    parts += [x.indptr, x.indices, x.data] if sparse.issparse(x) else [x]
+    parts += [x] if isinstance(x, np.ndarray) else [x.indptr, x.indices, x.data]
     for part in [*parts, inputs.item_x]:
         if part is not None:
             # Half precision, so that the last digit of a logarithm does not make data new.

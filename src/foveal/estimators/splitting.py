@@ -86,7 +86,7 @@ def strata_of(targets: Targets, data: Data) -> Ints:
     """Classes; for regression, tenths of the first target; for several labels, one stratum."""
     y = targets.encode(data.table, data.origin)
     if y.ndim == 1:
-        return y
+        return y.astype(np.int64)
     if targets.task == "multilabel" or len(y) < 100:
         return np.zeros(len(y), np.int64)
     return np.searchsorted(np.nanquantile(y[:, 0], np.arange(1, 10) / 10), y[:, 0])

@@ -32,5 +32,7 @@ class InducedEvaluator(nn.Module):
         ]
         rows, left, right = (inside[:, :, None] & inside[:, None]).nonzero(as_tuple=True)
         joined = graph.holds(members[rows, left].numpy(), members[rows, right].numpy())
-        edge_index = torch.stack([numbers[rows, left], numbers[rows, right]])[:, joined]
+        edge_index = torch.stack([numbers[rows, left], numbers[rows, right]])[
+            :, torch.from_numpy(joined)
+        ]
         return self.network(x, edge_index)[numbers[:, 0]]

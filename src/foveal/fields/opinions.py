@@ -26,7 +26,7 @@ def fit_opinions(
     folds[problem.train] = torch.from_numpy(trainer.rng.permutation(len(problem.train)) % FOLDS)
 
     def epoch(_number: int) -> Iterator[Tensor]:
-        for rows in trainer.batches(problem.train, options.batch_size):
+        for rows in trainer.batches(problem.train, options):
             scores, y = network(as_features(problem.inputs.x[rows])), problem.y[rows]
             losses = problem.task.losses(scores, y[:, None].expand(-1, FOLDS, *y.shape[1:]))
             allowed = folds[rows, None] != torch.arange(FOLDS)

@@ -58,9 +58,9 @@ class Surroundings:
 
 def rarity_of(x: Matrix) -> Tensor:
     """A weight for each column: its inverse document frequency if `x` is sparse, else one."""
-    if not sparse.issparse(x):
+    if isinstance(x, np.ndarray):
         return torch.ones(x.shape[1])
-    counts = np.bincount(x.indices, minlength=x.shape[1])  # type: ignore[union-attr]
+    counts = np.bincount(x.indices, minlength=x.shape[1])
     return torch.from_numpy(np.log((x.shape[0] + 2) / (counts + 1))).float()
 
 

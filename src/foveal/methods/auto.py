@@ -105,8 +105,6 @@ def _verdict(problem: Problem, blend: Tensor, table: Tensor) -> str:
     ]
     gains = errors[1] - errors[0]
     if len(gains) < 2 or gains.mean() <= 2 * gains.std() / len(gains) ** 0.5:
-        return (
-            "The graph adds nothing measurable over the table's own columns on the validation rows."
-        )
+        return "The graph adds nothing measurable over the table alone on the validation rows."
     share = float(gains.mean() / errors[1].mean())
-    return f"The graph helps: on the validation rows it removes {share:.0%} of the table's squared error."
+    return f"The graph helps: it removes {share:.0%} of the table's squared error in validation."

@@ -1,8 +1,7 @@
 """`gcn`, `sage`, `gat`, `gin` and `mixhop`: PyTorch Geometric's layers, in the common loop."""
 
 import math
-from collections.abc import Callable
-from typing import ClassVar
+from abc import abstractmethod
 
 import torch
 from torch import Tensor, nn
@@ -26,12 +25,14 @@ class LayerStack(WholeGraphModel):
     a skip path.
     """
 
-    layer: ClassVar[Callable[[int], nn.Module]]
+    @staticmethod
+    @abstractmethod
+    def layer(width: int) -> nn.Module: ...
 
     def __init__(self, shape: Shape, task: Task, options: Options) -> None:
         super().__init__(shape, task, options)
         self.embed = FeatureLinear(shape.features, options.width, options.input_dropout)
-        self.layers = nn.ModuleList(type(self).layer(options.width) for _ in range(options.depth))
+        self.layers = nn.ModuleList(self.layer(options.width) for _ in range(options.depth))
         self.dropout = Dropout(options.dropout)
         self.output = nn.Linear(2 * options.width, task.outputs)
 

@@ -114,7 +114,7 @@ class FieldModel(Model):
 
         def epoch(number: int) -> Iterator[Tensor]:
             epsilon = max(stage.exploration_floor, 1 - 2 * number / stage.epochs)
-            for rows in trainer.batches(problem.train, stage.batch_size):
+            for rows in trainer.batches(problem.train, stage):
                 answers = problem.y[rows], problem.weights[rows]
                 yield learner.loss(self.pair_scorer, train.reading(rows), *answers, epsilon)
 

@@ -75,7 +75,7 @@ class GRARFModel(Model):
         shaping = SHAPINGS[options.shaping](potentials, options.discount)
 
         def alternate(epoch: int) -> Iterator[Tensor]:
-            for rows in trainer.batches(problem.train, options.batch_size):
+            for rows in trainer.batches(problem.train, options):
                 moves = learner.play(torch.from_numpy(rows), epoch)
                 fields = moves[-1].outcome
                 with torch.no_grad():

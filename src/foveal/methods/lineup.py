@@ -1,15 +1,15 @@
 """Which models `auto` tries. That depends on the data's size and on validation, never the clock."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from scipy import sparse
-
+from foveal.methods.table import NARROW, find_method
 from foveal.training.options import Options
 from foveal.training.problem import Problem
 
-# What one recurrent model may cost, in multiplications.
-_BUDGETS = {"low": 1e11, "medium": 2e12, "high": 3e13}
+# What one recurrent model may cost, in multiplications or their equal in memory traffic.
+_BUDGETS = {"low": 5e11, "medium": 1e13, "high": 4e13}
 _FEWEST_EPOCHS = 30
 
 
@@ -30,34 +30,34 @@ def lineup(problem: Problem, options: Options, merits: Mapping[str, float]) -> I
 
 
 def _entries(problem: Problem, effort: str, merits: Mapping[str, float]) -> Iterator[Entry]:
-    inputs, outputs = problem.inputs, problem.task.outputs
-    is_sparse, many_outputs = sparse.issparse(inputs.x), outputs > 32
+    graph, is_narrow = problem.inputs.graph, problem.inputs.shape.features < NARROW
+    many_outputs = problem.task.outputs > 32
+    method = find_method("recurrent", "node")
+    usual = method.defaults.to_json() | dict(method.narrow if is_narrow else {})
 
-    def recurrent(name: str, width: int, depth: int, most: int, **more: Any) -> Iterator[Entry]:
-        step = 3 * width**2 * len(inputs.graph) + 8 * width * inputs.graph.num_edges
+    def recurrent(name: str, **changes: Any) -> Iterator[Entry]:
+        width, depth, most = ((usual | changes)[key] for key in ("width", "depth", "epochs"))
+        step = width * ((3 * width + 400) * len(graph) + 8 * graph.num_edges)
         epochs = min(most, int(_BUDGETS[effort] / (3 * depth * step)))
         if epochs >= _FEWEST_EPOCHS:
-            sizes = {"width": width, "depth": depth, "epochs": epochs}
-            yield Entry(name, "recurrent", sizes | more)
+            yield Entry(name, "recurrent", changes | {"epochs": epochs})
 
-    noisy = (
-        {"input_dropout": 0.6, "dropout": 0.5}
-        if is_sparse
-        else {"input_dropout": 0.0, "dropout": 0.2}
-    )
     yield Entry("field", "field", {})
     yield Entry("mlp", "mlp", {}, reads_graph=False)
-    yield from recurrent("recurrent", 64, 3, 300, **noisy)
+    yield from recurrent("recurrent", **{"epochs": _FEWEST_EPOCHS} if many_outputs else {})
     if effort == "low":
         return
     if not many_outputs:
-        if not is_sparse:
+        if is_narrow:
             yield Entry("trees on the table", "trees", {"neighbours": False}, reads_graph=False)
-        yield Entry("trees", "trees", {"width": 32 if is_sparse else 100})
-    # Where reading every neighbour beats choosing a few, more depth or width tends to pay.
-    if merits.get("recurrent", -9) > merits["field"] and not is_sparse:
-        long = {"schedule": "cosine", "patience": 0}
-        if many_outputs:
-            yield from recurrent("wide recurrent", 256, 4, 200, dropout=0.0, rate=0.005, **long)
-        else:
-            yield from recurrent("deep recurrent", 32, 10, 400, dropout=0.1, **long)
+        yield Entry("trees", "trees", {"width": NARROW if is_narrow or effort == "high" else 32})
+    # Where reading every neighbour beats choosing a few, more width or depth tends to pay.
+    passing_wins = merits.get("recurrent", -math.inf) > merits["field"]
+    if passing_wins and many_outputs:
+        lighter = {"dropout": 0.05, "rate": 0.01, "epochs": 120} if is_narrow else {}
+        yield from recurrent("wide recurrent", width=256, **lighter)
+    elif is_narrow and (passing_wins or effort == "high"):
+        yield from recurrent("deep recurrent", width=32, depth=10, epochs=200)
+    if effort == "high" and not many_outputs:
+        yield Entry("large field", "field", {"width": 128, "field_size": 32, "pool_size": 96})
+        yield from recurrent("wide recurrent", width=128)

@@ -1,6 +1,7 @@
 """The table of methods. Adding one is adding a line here."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,77 +11,68 @@ from foveal.training.options import Options
 from foveal.training.problem import Shape
 from foveal.training.tasks import Task
 
+NARROW = 100
+"""With fewer features than this, each of them matters and none is dropped out."""
+
 
 @dataclass(frozen=True)
 class Method:
     model: str
     """`module:Class` under `foveal.methods`. Only the method in use is imported."""
     defaults: Options
+    narrow: Mapping[str, Any]
+    """The defaults that differ on narrow data."""
 
     def build(self, shape: Shape, task: Task, options: Options) -> Model:
+        if shape.features < NARROW:
+            options = replace(
+                options, **{k: v for k, v in self.narrow.items() if k not in options.given}
+            )
         return resolve_name(f"foveal.methods.{self.model}")(shape, task, options)
 
 
-def _method(model: str, **defaults: Any) -> Method:
-    return Method(model, Options(**defaults))
+def _method(model: str, narrow: Mapping[str, Any] | None = None, /, **defaults: Any) -> Method:
+    return Method(model, Options(**defaults), {"input_dropout": 0.0, **(narrow or {})})
 
 
-_GRARF: dict[str, Any] = {"field_size": 8, "epochs": 100, "patience": 20, "input_dropout": 0.5}
-_LAYERS: dict[str, Any] = {
-    "width": 64,
-    "rate": 0.01,
-    "decay": 0.1,
-    "input_dropout": 0.5,
+_Defaults = dict[str, Any]
+_GRARF: _Defaults = {"field_size": 8, "epochs": 100, "patience": 20, "input_dropout": 0.5}
+_SMALL: _Defaults = {"width": 64, "rate": 5e-3, "decay": 0.1, "input_dropout": 0.3, "epochs": 100}
+_LAYERS: _Defaults = _SMALL | {"rate": 0.01, "input_dropout": 0.5, "epochs": 300}
+_LIGHT: _Defaults = {"dropout": 0.2}
+_RECURRENT: _Defaults = _SMALL | {
+    "input_dropout": 0.7,
+    "decay": 0.05,
     "epochs": 300,
+    "patience": 50,
 }
+_DEEPER: _Defaults = {
+    "depth": 4, "dropout": 0.1, "optimiser": "muon", "rate": 0.02, "schedule": "cosine",
+    "epochs": 150, "patience": 75,
+}  # fmt: skip
 _LINK = _method(
-    "link:LinkModel", width=32, rate=3e-3, decay=0.1, input_dropout=0.5, epochs=100, patience=8
+    "link:LinkModel", **_SMALL | {"width": 32, "rate": 3e-3, "input_dropout": 0.5}, patience=8
 )
 _DRGNN = _method("drgnn:DRGNNModel", width=100, depth=6, batch_size=32)
 
 METHODS = {
     "node": {
         "auto": _method("auto:AutoModel"),
-        "recurrent": _method(
-            "recurrent:RecurrentModel",
-            width=64,
-            depth=4,
-            dropout=0.3,
-            rate=0.01,
-            decay=0.05,
-            patience=50,
-            epochs=300,
-        ),
-        "field": _method(
-            "field:FieldModel",
-            depth=3,
-            width=64,
-            rate=5e-3,
-            decay=0.1,
-            input_dropout=0.3,
-            epochs=100,
-            patience=8,
-        ),
+        "field": _method("field:FieldModel", _LIGHT, **_SMALL, depth=3, patience=8),
+        "recurrent": _method("recurrent:RecurrentModel", _DEEPER, **_RECURRENT),
         "grarf": _method("grarf:GRARFModel", **_GRARF),
         "random-field": _method("grarf:RandomFieldModel", **_GRARF),
-        "gcn": _method("baselines:GCN", **_LAYERS),
-        "sage": _method("baselines:SAGE", **_LAYERS),
-        "gat": _method("baselines:GAT", **_LAYERS),
-        "gin": _method("baselines:GIN", **_LAYERS),
-        "mixhop": _method("baselines:MixHop", **_LAYERS),
+        "pagerank-field": _method("pagerank_field:PageRankField", _LIGHT, **_SMALL, patience=15),
+        "mlp": _method("mlp:MLPModel", _LIGHT, **_SMALL | {"width": 128}, patience=15),
+        "gcn": _method("baselines:GCN", _LIGHT, **_LAYERS),
+        "sage": _method("baselines:SAGE", _LIGHT, **_LAYERS),
+        "gat": _method("baselines:GAT", _LIGHT, **_LAYERS),
+        "gin": _method("baselines:GIN", _LIGHT, **_LAYERS),
+        "mixhop": _method("baselines:MixHop", _LIGHT, **_LAYERS),
         "label-spreading": _method("label_spreading:LabelSpreading", depth=20),
         "trees": _method(
             "trees:TreesModel", width=500, rate=0.08, epochs=500, patience=20, batch_size=4096
         ),
-        "pagerank-field": _method(
-            "pagerank_field:PageRankField",
-            width=64,
-            rate=5e-3,
-            decay=0.1,
-            input_dropout=0.5,
-            patience=15,
-        ),
-        "mlp": _method("mlp:MLPModel", rate=3e-3, decay=0.1, input_dropout=0.2, patience=20),
     },
     "link": {"auto": _LINK, "field": _LINK},
     "graph": {"auto": _DRGNN, "drgnn": _DRGNN},

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 
 from foveal.graph.arrays import Floats, Ints, Matrix
@@ -122,7 +121,7 @@ class TreesModel(Model):
         def rows_of(rows: Ints) -> Floats:
             taken = [block[rows] for block in blocks]
             return np.hstack(
-                [b.toarray() if sparse.issparse(b) else b for b in taken], dtype=np.float32
+                [b if isinstance(b, np.ndarray) else b.toarray() for b in taken], dtype=np.float32
             )
 
         return rows_of

@@ -2,5 +2,6 @@
 
 from foveal.nn.drgnn import DRGNN
 from foveal.nn.grarf import GRARF
+from foveal.nn.recurrent import Recurrent
 
-__all__ = ["DRGNN", "GRARF"]
+__all__ = ["DRGNN", "GRARF", "Recurrent"]

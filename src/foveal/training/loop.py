@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from foveal.errors import InputError
 from foveal.graph.arrays import Ints
+from foveal.training.muon import Muon
 from foveal.training.options import Options
 from foveal.training.problem import Problem, Scorer
 from foveal.training.progress import Progress
@@ -33,7 +34,11 @@ class Trainer:
     progress: Progress = field(default_factory=Progress)
     curves: list[Curve] = field(default_factory=list)
 
-    def batches(self, rows: Ints, size: int) -> Iterator[Ints]:
+    def batches(self, rows: Ints, options: Options) -> Iterator[Ints]:
+        """Shuffled. Unless a size was asked for, few rows still give several steps an epoch."""
+        size = options.batch_size
+        if "batch_size" not in options.given:
+            size = min(size, max(16, len(rows) // 5 + 1))
         return batches(self.rng.permutation(rows), size)
 
     def minimise(
@@ -48,7 +53,7 @@ class Trainer:
         """`run` on the task's loss over shuffled batches of training rows."""
 
         def epoch(_number: int) -> Iterator[Tensor]:
-            for rows in self.batches(problem.train, options.batch_size):
+            for rows in self.batches(problem.train, options):
                 yield problem.loss(score(rows), rows)
 
         judged = batched(val_score, options.batch_size)
@@ -62,7 +67,7 @@ class Trainer:
         epoch: Callable[[int], Iterable[Tensor]],
         merit: Callable[[], float | None],
     ) -> None:
-        """Train `module` with AdamW, and leave it with the weights of its best epoch.
+        """Train `module`, and leave it with the weights of its best epoch.
 
         `epoch(number)` yields losses, and a step follows each. `merit()` judges the module on
         validation rows; where there are none it gives None, and the last epoch is kept.
@@ -94,6 +99,8 @@ class Trainer:
 
 
 def optimiser_for(module: nn.Module, options: Options) -> torch.optim.Optimizer:
+    if options.optimiser == "muon":
+        return Muon(module.parameters(), options.rate, options.decay)
     return torch.optim.AdamW(
         module.parameters(), lr=options.rate, weight_decay=options.decay, fused=True
     )

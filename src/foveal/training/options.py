@@ -24,6 +24,7 @@ class Options:
     batch_size: int = _number(256, 1, 2**31)
     rate: float = _number(1e-3, 1e-9, 10)
     decay: float = _number(5e-4, 0, 100)
+    optimiser: str = _choice("adamw", "muon")
     schedule: str = _choice("constant", "cosine")
     width: int = _number(128, 1, 8192)
     depth: int = _number(2, 1, 1024)

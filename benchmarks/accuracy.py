@@ -1,0 +1,159 @@
+"""The scores in docs/results.md. Each finished run is kept, so a suite resumes.
+
+python benchmarks/accuracy.py SUITE... [--only TEXT] [--threads 1] [--runs runs.jsonl]
+"""
+
+import argparse
+import json
+import os
+import time
+from contextlib import nullcontext
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from ablations import ABLATIONS
+
+import foveal
+from foveal.graph.perturbations import false_links, noise_nodes, stretched
+
+NOISE = {
+    "noise nodes": (noise_nodes, 2),
+    "stretched": (stretched, 2),
+    "false links": (false_links, 1),
+}
+METRICS = {"minesweeper": "roc_auc", "tolokers": "roc_auc", "ppi": "micro_f1", "links": "roc_auc"}
+OWN_FOLDS = ("minesweeper", "tolokers", "squirrel_filtered", "chameleon_filtered")
+BASELINES = (
+    "mlp",
+    "gcn",
+    "sage",
+    "gat",
+    "gin",
+    "mixhop",
+    "pagerank-field",
+    "label-spreading",
+    "trees",
+)
+read = cache(foveal.read)
+
+
+class Case(NamedTuple):
+    """`data` is a set's name, with what is done to it after a comma."""
+
+    data: str
+    label: str
+    seeds: int
+    options: dict
+    patch: object = nullcontext
+
+
+def plain(data, method, seeds, **options):
+    return Case(data, method, seeds, {"method": method, **options})
+
+
+REPAIRS = {
+    "state-aware head": {"head": "state-aware"},
+    "discounted shaping": {"shaping": "discounted"},
+    "both repairs": {"head": "state-aware", "shaping": "discounted"},
+}
+SUITES = {
+    "papers": [
+        plain("nci1", "drgnn", 2, width=150, depth=6),
+        plain("cora", "grarf", 3),
+        plain("cora", "random-field", 3),
+        *(
+            Case("cora", f"grarf, {n}", 3, {"method": "grarf", "config": c})
+            for n, c in REPAIRS.items()
+        ),
+    ],
+    "auto": [
+        *(plain(name, "auto", 5) for name in ("cora", "citeseer")),
+        *(plain(name, "auto", 3) for name in ("cora, links", "pubmed", "github", *OWN_FOLDS)),
+        plain("ppi", "auto", 1, effort="high"),
+    ],
+    "baselines": [
+        case
+        for name in ("cora", "pubmed")
+        for case in (
+            *(plain(name, method, 3) for method in (*BASELINES, "field", "recurrent")),
+            Case(
+                name, "trees, table alone", 3, {"method": "trees", "config": {"neighbours": False}}
+            ),
+        )
+    ],
+    "noise": [
+        plain(name, method, 3)
+        for name in ("cora", *(f"cora, {noise}" for noise in NOISE))
+        for method in ("field", "pagerank-field", "gcn")
+    ],
+    "ablations": [
+        Case(name, label, 3, {"method": "field", "config": config}, patch)
+        for label, (config, patch) in ABLATIONS.items()
+        for name in ("cora", "cora, stretched", "cora, false links", "squirrel_filtered")
+    ],
+}
+
+
+def run(case, seed, threads):
+    name, _, change = case.data.partition(", ")
+    data, estimator, split = read(name), foveal.NodeClassifier, {"split": "50/20/30"}
+    if change in NOISE:
+        perturb, amount = NOISE[change]
+        data = perturb(data, amount, np.random.default_rng(seed))
+    elif change == "links":
+        estimator, split = foveal.LinkPredictor, {"split": "85/5/10"}
+    elif name == "nci1":
+        folds = Path(os.environ["FOVEAL_DATA"], "splits", "NCI1_splits.json")
+        estimator, split = foveal.GraphClassifier, {"split": folds, "fold": seed}
+    elif name in (*OWN_FOLDS, "ppi"):
+        split = {"fold": list(data.origin.folds)[seed]}
+    start = time.process_time()
+    with case.patch():
+        record = estimator(seed=seed, threads=threads, **case.options).fit(data, **split).metrics_
+    metric = METRICS.get(change or name, "accuracy")
+    scores = {part: 100 * record[part][metric] for part in ("val", "test")}
+    return scores | {"seconds": time.process_time() - start, "remarks": record["remarks"]}
+
+
+def kept_or_run(case, seed, arguments):
+    key = [case.data, case.label, seed]
+    for line in arguments.runs.read_text().splitlines():
+        if (kept := json.loads(line))["key"] == key:
+            return kept
+    result = {"key": key, **run(case, seed, arguments.threads)}
+    with arguments.runs.open("a") as file:
+        print(json.dumps(result), file=file)
+    return result
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="+", choices=SUITES)
+    parser.add_argument("--only", default="", help="run the cases whose data and label hold this")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--runs", type=Path, default=Path("runs.jsonl"))
+    arguments = parser.parse_args()
+    arguments.runs.touch()
+    print(
+        "| Data | Method | Runs | Validation | Test | CPU seconds a fit |\n|---|---|---|---|---|---|"
+    )
+    for case in (case for suite in arguments.suites for case in SUITES[suite]):
+        if arguments.only in f"{case.data} {case.label}":
+            runs = [kept_or_run(case, seed, arguments) for seed in range(case.seeds)]
+            val, test, seconds = (
+                np.array([r[k] for r in runs]) for k in ("val", "test", "seconds")
+            )
+            cells = (
+                f"{val.mean():.1f}",
+                f"{test.mean():.1f} ± {test.std():.1f}",
+                f"{seconds.mean():.0f}",
+            )
+            print(
+                f"| {case.data} | {case.label} | {case.seeds} | {' | '.join(cells)} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()

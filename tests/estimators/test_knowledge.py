@@ -1,0 +1,84 @@
+"""The rules on what a model may know."""
+
+import numpy as np
+import polars as pl
+import pytest
+from samples import community_tables
+
+import foveal
+
+PARTS = (np.arange(160), np.arange(160, 200), np.arange(200, 240))
+
+
+def fit(nodes, edges, method="field", split=PARTS):
+    model = foveal.NodeClassifier(method=method, epochs=6, width=8)
+    return model.fit(foveal.read(nodes, edges=edges), target="label", split=split)
+
+
+def assert_same_weights(left, right):
+    ours, theirs = left.module_.state_dict(), right.module_.state_dict()
+    assert all(ours[name].equal(theirs[name]) for name in ours)
+
+
+def test_encoders_learn_nothing_from_validation_or_test_rows():
+    nodes, edges = community_tables()
+    shifted = nodes.with_columns(a=pl.col("a") + 50 * (pl.int_range(240) >= 160))
+    states = [fit(table, edges, "mlp").fitted_.encoder.to_json() for table in (nodes, shifted)]
+    assert states[0] == states[1]
+
+
+@pytest.mark.parametrize("method", ["field", "recurrent", "label-spreading"])
+class TestEvidence:
+    def test_on_the_same_data_it_is_the_stored_training_labels(self, method):
+        nodes, edges = community_tables()
+        model = fit(nodes, edges, method)
+        given = nodes.with_columns(hint=nodes["label"].clone().scatter(np.arange(160, 240), None))
+        stored = model.predict_proba(foveal.read(nodes.drop("label"), edges=edges))
+        graph = foveal.read(given, edges=edges)
+        np.testing.assert_array_equal(stored, model.predict_proba(graph, known="hint"))
+        np.testing.assert_array_equal(stored, model.predict_proba(graph))
+        assert not np.allclose(stored, model.predict_proba(graph, known="label"))
+
+    def test_on_other_data_it_is_what_known_gives(self, method):
+        model = fit(*community_tables(), method)
+        nodes, edges = community_tables(seed=5)
+        graph = foveal.read(nodes, edges=edges, target="label")
+        blind = model.predict_proba(foveal.read(nodes.drop("label"), edges=edges))
+        np.testing.assert_array_equal(model.predict_proba(graph), blind)
+        truth = np.searchsorted(model.classes_, nodes["label"])
+        helped = model.predict_proba(graph, known="label")
+        assert helped[range(240), truth].mean() > blind[range(240), truth].mean()
+
+
+@pytest.mark.parametrize("method", ["field", "recurrent", "grarf", "gcn"])
+def test_a_time_split_hides_later_nodes_and_edges(method):
+    nodes, edges = community_tables()
+    nodes = nodes.with_columns(day=pl.int_range(240) // 4)
+    later = pl.int_range(240) >= 216
+    changed = nodes.with_columns(a=pl.when(later).then(9.0).otherwise("a"))
+    extra = pl.DataFrame({"source": ["n0", "n5"], "target": ["n239", "n1"], "day": [0, 59]})
+    dated = edges.with_columns(day=pl.lit(0, pl.Int64))
+    first = fit(nodes, dated, method, "time:day")
+    assert first.metrics_["rows"] == {"train": 192, "val": 24, "test": 24}
+    assert first.fitted_.encoder.kinds["day"] == "ignored"
+    assert_same_weights(first, fit(changed, pl.concat([dated, extra]), method, "time:day"))
+
+
+def test_a_group_split_scores_whole_groups():
+    nodes, edges = community_tables()
+    model = fit(nodes.with_columns(site=pl.int_range(240) % 10), edges, "mlp", "group:site")
+    assert [len(set(rows % 10)) for rows in model.fitted_.memory.split] == [8, 1, 1]
+
+
+def test_a_random_split_does_not_depend_on_the_order_of_rows():
+    nodes, edges = community_tables()
+    assert_same_weights(fit(nodes, edges, split=None), fit(nodes.reverse(), edges, split=None))
+
+
+def test_test_rows_may_be_unlabelled():
+    nodes, edges = community_tables()
+    nodes = nodes.with_columns(nodes["label"].scatter(PARTS[2], None))
+    model = fit(nodes, edges, "mlp")
+    assert model.metrics_["test"] == {}
+    with pytest.raises(foveal.InputError, match="no test row"):
+        model.evaluate(foveal.read(nodes, edges=edges))
