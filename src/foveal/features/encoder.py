@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError
+from foveal.features.column_names import column_key
 from foveal.features.kinds import Verdict
 from foveal.features.matrix import MatrixEncoder
 from foveal.features.structure import STRUCTURE_WIDTH, structural_features
 from foveal.features.table import TableEncoder, side_by_side
-from foveal.features.values import Source, column_key
+from foveal.features.values import Source
 from foveal.graph.arrays import Floats, Ints, Matrix, gather_runs
 from foveal.graph.data import Data, graph_of
 from foveal.graph.graph import Graph

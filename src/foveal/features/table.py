@@ -9,6 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from foveal.errors import InputError, listed
+from foveal.features.column_names import column_key
 from foveal.features.columns import (
     BooleanEncoder,
     ColumnEncoder,
@@ -17,7 +18,7 @@ from foveal.features.columns import (
     Sample,
 )
 from foveal.features.kinds import Verdict, decide_kind
-from foveal.features.values import Source, column_key, find_column
+from foveal.features.values import Source, find_column
 from foveal.features.vectors import VectorEncoder
 from foveal.features.vocabularies import CategoryEncoder, ListEncoder, TextEncoder
 from foveal.graph.arrays import Ints, Matrix

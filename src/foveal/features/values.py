@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError, listed, unknown
+from foveal.features.column_names import match
 from foveal.features.dates import is_dated, read_dates
 from foveal.features.numbers import read_numbers
 from foveal.features.spelling import Readings, has_plain_values, is_list
@@ -14,21 +15,12 @@ from foveal.graph.arrays import Bools, Floats
 from foveal.graph.origin import Origin
 
 
-def column_key(name: str) -> str:
-    """A header without its letter case and stray spaces."""
-    return " ".join(name.split()).casefold()
-
-
 def find_column(table: pl.DataFrame, name: str, origin: Origin) -> str:
     """The table's own spelling of a column's name."""
-    if name in table:
-        return name
-    found = [column for column in table.columns if column_key(column) == column_key(name)]
-    if not found:
+    found = name if name in table else match(name, table.columns, origin.name)
+    if found is None:
         raise unknown("column", name, table.columns, origin.name)
-    if len(found) > 1:
-        raise InputError(f"{origin.name}: {name!r} could be any of {listed(found)}; rename one")
-    return found[0]
+    return found
 
 
 def data_row(row: int) -> str:

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError, listed
+from foveal.features.column_names import match
 from foveal.readers.ids import could_hold_ids, id_text, mostly_among
 from foveal.readers.names import EDGE_IDS, usual_column, usual_endpoints
-from foveal.readers.options import Options, match
+from foveal.readers.options import Options
 from foveal.readers.tables.cells import without_repeated_header
 from foveal.readers.tables.headers import is_number
 from foveal.readers.tables.table import Table

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError, listed, unknown
+from foveal.features.column_names import match
 from foveal.graph.arrays import Ints
 from foveal.graph.data import Data
 from foveal.graph.origin import Split
@@ -16,7 +17,7 @@ from foveal.readers.ids import distinct_ids, id_column
 from foveal.readers.lookup import positions
 from foveal.readers.names import GRAPH_IDS, NODE_IDS
 from foveal.readers.opening import ending, existing, read_json
-from foveal.readers.options import Options, match
+from foveal.readers.options import Options
 from foveal.readers.tables.cells import without_repeated_header
 from foveal.readers.tables.sources import read_table
 

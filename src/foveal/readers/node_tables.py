@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError, listed
+from foveal.features.column_names import match
 from foveal.graph.arrays import Ints
 from foveal.graph.graph import Graph, take_rows
 from foveal.graph.origin import Origin
@@ -16,7 +17,7 @@ from foveal.readers.ids import could_hold_ids, distinct_ids, id_column, mostly_a
 from foveal.readers.linking import linked
 from foveal.readers.lookup import positions
 from foveal.readers.names import NODE_IDS
-from foveal.readers.options import Options, match
+from foveal.readers.options import Options
 from foveal.readers.tables.cells import no_rows, without_repeated_header
 from foveal.readers.tables.table import Table, categories, shared_decimal_comma, stacked
 

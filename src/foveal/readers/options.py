@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from foveal.errors import InputError, listed, unknown
+from foveal.features.column_names import match
 from foveal.graph.data import Data, graph_of
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
@@ -73,20 +74,6 @@ def _several(value: Any) -> tuple[Any, ...]:
     if value is None:
         return ()
     return tuple(value) if isinstance(value, list | tuple | set) else (value,)
-
-
-def folded(name: str) -> str:
-    """A column's name without regard to letter case and stray spaces."""
-    return " ".join(name.split()).casefold()
-
-
-def match(name: str, columns: Sequence[str], where: str) -> str | None:
-    if name in columns:
-        return name
-    found = [column for column in columns if folded(column) == folded(name)]
-    if len(found) > 1:
-        raise InputError(f"{where}: {name!r} could be {listed(found)}; spell it as the file does")
-    return found[0] if found else None
 
 
 def with_choices(data: Data, options: Options) -> Data:

@@ -6,9 +6,9 @@ from pathlib import Path
 import fastexcel
 import polars as pl
 
+from foveal.features.column_names import column_key
 from foveal.readers.names import NODE_IDS, usual_column, usual_endpoints
 from foveal.readers.opening import check_archive, parsing
-from foveal.readers.options import folded
 from foveal.readers.tables.cells import no_rows, trimmed, without_padding
 from foveal.readers.tables.headers import header_position, named
 from foveal.readers.tables.table import Table
@@ -22,7 +22,7 @@ def read_excel(path: Path, role: str) -> Table:
         tops = {name: rows for name in book.sheet_names if (rows := _first_rows(book, name))}
         if not tops:
             raise no_rows(path)
-        sheet = max(tops, key=lambda name: (folded(name) == role, _has_keys(tops[name], role)))
+        sheet = max(tops, key=lambda name: (column_key(name) == role, _has_keys(tops[name], role)))
         rows = tops[sheet]
         position = header_position(rows)
         # Every row is sampled, or a late text cell in a column of numbers would be lost.

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError
+from foveal.features.column_names import column_key
 from foveal.graph.arrays import Ints
-from foveal.readers.options import folded
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +65,13 @@ def stacked(frames: Sequence[pl.DataFrame], heights: Sequence[int]) -> pl.DataFr
         return frames[0]
     columns: dict[str, dict[int, pl.Series]] = {}
     for number, frame in enumerate(frames):
-        earlier = {folded(name): name for name in columns if name not in frame.columns}
+        earlier = {column_key(name): name for name in columns if name not in frame.columns}
         for column in frame:
-            name = column.name if column.name in columns else earlier.pop(folded(column.name), None)
+            name = (
+                column.name
+                if column.name in columns
+                else earlier.pop(column_key(column.name), None)
+            )
             columns.setdefault(name or column.name, {})[number] = column
     return pl.DataFrame({name: _joined(parts, heights) for name, parts in columns.items()})
 
