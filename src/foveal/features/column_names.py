@@ -1,8 +1,17 @@
-"""Matching a column's name whatever its letter case and stray spaces."""
+"""Columns' names, which match whatever their letter case and stray spaces."""
 
+import re
 from collections.abc import Sequence
 
 from foveal.errors import InputError, listed
+
+SAVED_INDEX = "Unnamed: 0"
+"""What pandas calls a first column without a name, which is how it and R save a frame's index."""
+_SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+
+
+def is_saved_index(name: str) -> bool:
+    return _SAVED_INDEX.fullmatch(name) is not None
 
 
 def column_key(name: str) -> str:

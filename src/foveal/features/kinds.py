@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import listed
+from foveal.features.column_names import is_saved_index
 from foveal.features.dates import is_dated, read_dates
 from foveal.features.lists import flatten, looks_like_lists, words_of
 from foveal.features.numbers import read_numbers
@@ -52,6 +53,8 @@ def decide_kind(values: pl.Series, *, forced: bool = False) -> Verdict:
         return _list_kind(values)
     if is_dated(values):
         return Verdict("date")
+    if is_saved_index(values.name) and not forced and matches(as_text(values), r"^[0-9]+$").all():
+        return Verdict("id", "is left out: it is a data frame's index; keep it with --use")
     if is_declared_category(values):
         return Verdict("category")
     return _plain_kind(values, forced)

@@ -134,7 +134,7 @@ def _read_path(name: str, options: Options) -> Data:
         _refuse_table_options(name, options)
         return read_benchmark(name.lower(), options.directed)
     kind = ending(path)
-    if path.is_dir() and kind != ".parquet":
+    if path.is_dir():
         return _read_folder(path, options)
     if kind in (".npz", ".mtx"):
         _refuse_table_options(name, options)
@@ -158,6 +158,8 @@ def _read_folder(folder: Path, options: Options) -> Data:
             if pattern == "*_A.txt":
                 return read_tu(found[0], options.directed)
             return (read_linqs if pattern == "*.content" else read_musae)(found[0], options)
+    if ending(folder) == ".parquet" or any(folder.glob("part-*")) or any(folder.glob("*=*")):
+        return _read_tables(folder, options)
     benchmark = f" (the benchmark is read once no folder here is called {folder})"
     raise InputError(
         f"{folder}: is not a TU (NAME_A.txt), LINQS (NAME.content) or MUSAE (NAME_target.csv) "

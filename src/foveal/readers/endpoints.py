@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError, listed
-from foveal.features.column_names import match
-from foveal.readers.ids import could_hold_ids, id_text, mostly_among
+from foveal.features.column_names import is_saved_index, match
+from foveal.features.dates import read_dates
+from foveal.readers.ids import SAMPLED_ROWS, could_hold_ids, id_text, mostly_among
 from foveal.readers.names import EDGE_IDS, usual_column, usual_endpoints
 from foveal.readers.options import Options
 from foveal.readers.tables.cells import without_repeated_header
 from foveal.readers.tables.headers import is_number
 from foveal.readers.tables.table import Table
 
-_SAMPLED_ROWS = 1000
+_WIDEST_LIST = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +65,34 @@ def find_endpoints(table: Table, options: Options, nodes: pl.Series | None) -> E
 def _marked_endpoints(table: Table) -> tuple[str, str] | None:
     if "source" in table.roles and "target" in table.roles:
         return table.roles["source"], table.roles["target"]
-    return usual_endpoints(table.columns)
+    pair = usual_endpoints(table.columns)
+    # `from` and `to`, or `start` and `end`, may as well say when an edge held.
+    if pair and table.frame.width > 3 and all(_holds_dates(table.frame[name]) for name in pair):
+        return usual_endpoints([name for name in table.columns if name not in pair])
+    return pair
+
+
+def _holds_dates(column: pl.Series) -> bool:
+    first = column.drop_nulls().head(1)
+    if column.dtype != pl.String:
+        return column.dtype.is_temporal()
+    return (
+        bool(first.str.contains(r"^[0-9]+[-/.][0-9]+[-/.]").any())
+        and read_dates(first).readable.all().item()
+    )
 
 
 def _likely_endpoints(table: Table, nodes: pl.Series | None) -> tuple[str, str] | None:
     columns = table.columns
+    if len(columns) > 2:
+        columns = [name for name in columns if not is_saved_index(name)]
     if len(columns) > 2 and nodes is not None:
         columns = [
             column.name
-            for column in table.frame.head(_SAMPLED_ROWS)
-            if could_hold_ids(column) and mostly_among(column.cast(pl.String), nodes)
+            for column in table.frame.head(SAMPLED_ROWS)
+            if column.name in columns
+            and could_hold_ids(column)
+            and mostly_among(column.cast(pl.String), nodes)
         ]
     return (columns[0], columns[1]) if len(columns) == 2 else None
 
@@ -100,9 +119,18 @@ def _starts_with_an_edge(table: Table, nodes: pl.Series | None) -> bool:
         return is_node(start) and is_node(end)
     if is_node(start) or is_node(end):
         return True
-    if nodes is not None or (len(first) and all(map(is_number, first.drop_nulls()[:100]))):
+    # A word above a column of numbers is its name.
+    tops = zip(header, table.frame.head(100), strict=False)
+    if nodes is not None or any(
+        not is_number(top or "0") and _are_numbers(column) for top, column in tops
+    ):
         return False
     return table.spaced or any(is_number(cell) for cell in header if cell)
+
+
+def _are_numbers(column: pl.Series) -> bool:
+    values = column.drop_nulls().to_list()
+    return bool(values) and all(is_number(str(value)) for value in values)
 
 
 def _with_header_as_row(table: Table) -> Table:
@@ -117,4 +145,18 @@ def _with_header_as_row(table: Table) -> Table:
     rows = np.concatenate([rows[:1] - 1 if len(rows) else [1], rows])
     frame = pl.concat([top, body], how="diagonal_relaxed")
     table = replace(table, frame=frame, rows=rows, header=None)
+    if frame.height == frame.width > _WIDEST_LIST and all(is_number(cell or "") for cell in cells):
+        raise InputError(
+            f"{table.name}: is a square of numbers, like an adjacency matrix; save it as .mtx or "
+            "sparse .npz, or if it does list edges, give it a header"
+        )
+    if names[2:] == ["column_3"] and cells[2] and _are_triples(frame):
+        table = replace(table, frame=frame.rename({"target": "relation", "column_3": "target"}))
+        return table.noting("there is no header row, and rows are read as source, relation, target")
     return table.noting("there is no header row, so the first two columns are the edges' ends")
+
+
+def _are_triples(frame: pl.DataFrame) -> bool:
+    """Whether rows read as `a knows b`: the last column shares values with the first."""
+    first, middle, last = (set(column.cast(pl.String)) for column in frame.head(SAMPLED_ROWS))
+    return bool(first & last) and not middle & (first | last)

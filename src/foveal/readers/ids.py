@@ -10,6 +10,8 @@ from foveal.readers.names import usual_column
 from foveal.readers.options import Options
 from foveal.readers.tables.table import Table
 
+SAMPLED_ROWS = 1000
+
 
 def id_text(table: Table, name: str) -> pl.Series:
     """A column of ids as text, the same whichever type a format gave them."""
@@ -26,6 +28,17 @@ def id_text(table: Table, name: str) -> pl.Series:
                 "digits at this length; store the column as text",
             )
         column = column.cast(pl.String).str.strip_suffix(".0")
+    elif column.dtype.is_decimal():
+        column = column.cast(pl.String).str.replace(r"\.0+$", "")
+    elif column.dtype == pl.String:
+        shortened = column.head(SAMPLED_ROWS).str.contains(r"^[1-9][.,][0-9]+E\+[1-9][0-9]$")
+        if shortened.any():
+            row = shortened.arg_true()[0]
+            raise table.error(
+                row,
+                f"the id {column[row]!r} in column {name!r} is a long number that a spreadsheet "
+                "has rounded; export the column again as text",
+            )
     if column.has_nulls():
         raise table.error(
             column.is_null().arg_true()[0], f"column {name!r} is empty; fill it or remove the row"

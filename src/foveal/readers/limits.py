@@ -22,9 +22,12 @@ def check(name: str, what: str, found: int, most: int) -> None:
         )
 
 
+def most_unpacked(packed: int) -> int:
+    return min(UNPACKED_BYTES, max(UNPACKED_FREELY, packed * UNPACKED_RATIO))
+
+
 def check_unpacked(name: str, packed: int, unpacked: int) -> None:
-    most = min(UNPACKED_BYTES, max(UNPACKED_FREELY, packed * UNPACKED_RATIO))
-    if unpacked > most:
+    if unpacked > (most := most_unpacked(packed)):
         raise InputError(
             f"{name}: unpacks to more than the limit of {most:,} bytes for a file of its size; "
             "if you trust it, save it without compression"

@@ -13,15 +13,20 @@ from foveal.graph.arrays import Ints
 from foveal.graph.graph import Graph, take_rows
 from foveal.graph.origin import Origin
 from foveal.readers.endpoints import EdgeTable, find_endpoints
-from foveal.readers.ids import could_hold_ids, distinct_ids, id_column, mostly_among, sorted_ids
+from foveal.readers.ids import (
+    SAMPLED_ROWS,
+    could_hold_ids,
+    distinct_ids,
+    id_column,
+    mostly_among,
+    sorted_ids,
+)
 from foveal.readers.linking import linked
 from foveal.readers.lookup import positions
 from foveal.readers.names import NODE_IDS
 from foveal.readers.options import Options
 from foveal.readers.tables.cells import no_rows, without_repeated_header
 from foveal.readers.tables.table import Table, categories, shared_decimal_comma, stacked
-
-_SAMPLED_ROWS = 1000
 
 
 class NodeTable(NamedTuple):
@@ -58,7 +63,7 @@ def _column_that_edges_name(
     samples = [
         column.cast(pl.String).unique()
         for edge_table in edges
-        for column in edge_table.frame.head(_SAMPLED_ROWS)
+        for column in edge_table.frame.head(SAMPLED_ROWS)
         if could_hold_ids(column)
     ]
     features = {match(name, table.columns, table.name) for name in options.target + options.use}
@@ -102,6 +107,7 @@ def assemble(
         added = sorted_ids(named.filter(~named.is_in(ids.implode())) if nodes else named)
         table = stacked([table, pl.DataFrame()], [len(ids), len(added)])
         ids = pl.concat([ids, added])
+        _check_added(added, ids, tables[-1].name)
     if not len(ids):
         raise no_rows(tables[0].name)
 
@@ -112,6 +118,10 @@ def assemble(
     if kept is not None:
         counts["dropped_edges"] = len(sources) - len(kept)
         sources, targets, edge_table = sources[kept], targets[kept], take_rows(edge_table, kept)
+    if len(gaps := added.filter(added.is_in(["NULL", "null", "NaN", "\\N"]))):
+        tables[-1] = tables[-1].noting(
+            f"{listed(gaps)} counts as an id; if it marks a gap, remove those edges"
+        )
     origin = origin_of(tables, nodes[0].column if nodes else None, edges[0])
     items = len(nodes[0].ids) if nodes and len(nodes[0].ids) < len(ids) else None
     return linked(
@@ -123,6 +133,17 @@ def assemble(
         table=table,
         edge_table=edge_table,
     )
+
+
+def _check_added(added: pl.Series, ids: pl.Series, name: str) -> None:
+    """A data frame writes whole numbers as `2.0` once their column has had a gap."""
+    fractions = added.filter(added.str.contains(r"^[0-9]+\.0$"))
+    twins = fractions.filter(fractions.str.strip_suffix(".0").is_in(ids.implode()))
+    if len(twins) > 1:
+        raise InputError(
+            f"{name}: the ids {listed(twins)} also occur without the .0; write each node's id "
+            "one way, or list them in a node table if they differ"
+        )
 
 
 def origin_of(tables: Sequence[Table], id_name: str | None, edges: EdgeTable) -> Origin:

@@ -61,15 +61,19 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_utf8(path: Path) -> bytes:
-    """A text file as UTF-8 with no mark and `\\n` for every line end."""
+    """A text file as UTF-8 with `\\n` for every line end, and no marks: joined files have many."""
     content = read_bytes(path)
     if not content.isascii():
         with parsing(path, "UTF-8, UTF-16 or Windows-1252 text"):
-            content = _decoded(content).encode()
-    if b"\0" in content:
-        raise InputError(f"{path}: is not UTF-8 text; check its ending, or save it as UTF-8")
+            content = _decoded(content).replace("\ufeff", "").encode()
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (place := content.find(b"\0")) >= 0:
+        line = content.count(b"\n", 0, place) + 1
+        raise InputError(
+            f"{path}, line {line}: holds a NUL byte; remove it, or if the file is UTF-16 or not "
+            "text at all, save it as UTF-8"
+        )
     return content
 
 
@@ -77,7 +81,7 @@ def _decoded(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content.decode("utf-16")
     try:
-        return content.decode("utf-8-sig")
+        return content.decode("utf-8")
     except UnicodeDecodeError:
         return content.decode("cp1252")
 

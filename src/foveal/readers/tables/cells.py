@@ -9,11 +9,11 @@ import polars as pl
 
 from foveal.errors import InputError
 from foveal.readers import limits
-from foveal.readers.tables.headers import is_number, named
+from foveal.readers.tables.framing import without_framing
+from foveal.readers.tables.headers import named
 from foveal.readers.tables.table import Table
 
 _SAMPLED_CELLS = 20_000
-_FOOTER = re.compile(r"(grand )?totals?:?|\(\d+ rows?( affected)?\)|`{3}", re.IGNORECASE)
 
 
 def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges: bool) -> Table:
@@ -21,7 +21,7 @@ def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges
     check_field_lengths(cells)
     written = tuple(name or None for name in header)
     table = replace(cells, header=written, spaced=separator == " ")
-    table = without_padding(table)
+    table = without_framing(table)
     table = replace(table, decimal_comma=_decimal_comma(table.frame, separator))
     return named(table, written, may_be_data=edges)
 
@@ -29,20 +29,6 @@ def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges
 def trimmed(frame: pl.DataFrame) -> pl.DataFrame:
     """Text without spaces around it, and gaps in place of empty text."""
     return frame.with_columns(pl.selectors.string().str.strip_chars().replace("", None))
-
-
-def without_padding(table: Table) -> Table:
-    """The table without blank rows, or a last row that a spreadsheet or SQL client adds."""
-    if all(column.has_nulls() for column in table.frame):
-        filled = table.frame.select(pl.any_horizontal(pl.all().is_not_null()))
-        table = table.filter(filled.to_series())
-    if len(table) < 2 or table.spaced:
-        return table
-    first, *others = (str(cell) for cell in table.frame.row(-1) if cell is not None)
-    if not (_FOOTER.fullmatch(first) and all(map(is_number, others))):
-        return table
-    table = table.noting(f"skipped row {table.row(-1)}, {first!r}, as a footer")
-    return table.filter(pl.int_range(len(table), eager=True) < len(table) - 1)
 
 
 def without_repeated_header(table: Table) -> Table:

@@ -7,16 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from foveal.errors import InputError
 from foveal.readers import limits
-from foveal.readers.opening import ending, read_utf8
 from foveal.readers.tables.cells import no_rows, table_of_cells, trimmed
 from foveal.readers.tables.edge_list import is_edge_list, read_edge_list
+from foveal.readers.tables.framing import is_framing
 from foveal.readers.tables.headers import header_position, is_comment
 from foveal.readers.tables.table import Table
 
@@ -25,14 +24,17 @@ _SAMPLED_ROWS = 100
 _EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*\n', re.IGNORECASE)
 
 
-def read_delimited(path: Path, *, edges: bool) -> Table:
+def read_delimited(name: str, text: bytes, ending: str, *, edges: bool) -> Table:
     """Read a text table. One that may hold `edges` may also be parted by spaces."""
-    name, text = str(path), read_utf8(path)
     if not text or text.isspace():
         raise no_rows(name)
+    if text.startswith(b"%%MatrixMarket"):
+        raise InputError(
+            f"{name}: is a Matrix Market file; end its name in .mtx and give it as DATA"
+        )
     hint = _EXCEL_HINT.match(text)
     separator = hint[1].decode() if hint else _separator(name, text)
-    if edges and is_edge_list(text, separator, ending(path)):
+    if edges and is_edge_list(text, separator, ending):
         return read_edge_list(name, text)
     separator = separator or ","
 
@@ -134,7 +136,7 @@ def _irregular_cells(
                     f"{name}, row {number}: {len(row)} fields, but the header has {width}; "
                     f"put quotes around a value that holds {separator!r}"
                 )
-            if len(row) < width and any(cell.strip() for cell in row):
+            if len(row) < width and not is_framing(row):
                 short.append(number)
             rows.append(row[:width] + [""] * (width - len(row)))
     frame = trimmed(pl.DataFrame(rows, schema, orient="row"))

@@ -9,7 +9,8 @@ import polars as pl
 from foveal.features.column_names import column_key
 from foveal.readers.names import NODE_IDS, usual_column, usual_endpoints
 from foveal.readers.opening import check_archive, parsing
-from foveal.readers.tables.cells import no_rows, trimmed, without_padding
+from foveal.readers.tables.cells import no_rows, trimmed
+from foveal.readers.tables.framing import without_framing
 from foveal.readers.tables.headers import header_position, named
 from foveal.readers.tables.table import Table
 
@@ -31,7 +32,7 @@ def read_excel(path: Path, role: str) -> Table:
         ).to_polars()
         frame = pl.DataFrame([_whole_where_possible(column) for column in trimmed(frame)])
         table = Table(str(path), frame, range(position + 2, position + 2 + frame.height))
-        table = without_padding(table)
+        table = without_framing(table)
         table = replace(table, header=tuple(rows[position]))
         table = named(table, rows[position], may_be_data=role in ("edges", "pairs"))
     if len(tops) > 1:

@@ -8,6 +8,8 @@ from dataclasses import replace
 import polars as pl
 
 from foveal.errors import InputError, listed
+from foveal.features.column_names import SAVED_INDEX, is_saved_index
+from foveal.features.spelling import GAPS
 from foveal.readers import limits
 from foveal.readers.names import NODE_IDS, bare, usual_column, usual_endpoints
 from foveal.readers.tables.table import Table
@@ -98,6 +100,9 @@ def named(table: Table, header: Sequence[str | None], *, may_be_data: bool = Fal
                 column = column.str.split(";")
             elif column.dtype == pl.String:
                 column = as_declared(table, column.alias(name), kind)
+        if not name and not columns:
+            earlier = sum(is_saved_index(other or "") for other in header)
+            name = f"{SAVED_INDEX}.{earlier}" if earlier else SAVED_INDEX
         columns.append(column.alias(name or f"column_{number}"))
     repeated = [name for name, n in Counter(c.name for c in columns).items() if n > 1]
     if repeated and may_be_data and not usual_endpoints([column.name for column in columns]):
@@ -125,7 +130,7 @@ def as_declared(table: Table, text: pl.Series, kind: str) -> pl.Series:
         values = dotted.cast(pl.Float64, strict=False)
     else:
         return text
-    missing = text.str.to_lowercase().is_in(["null", "na", "n/a", "nan", "none", "\\n"])
+    missing = text.str.to_lowercase().is_in(GAPS)
     wrong = (values.is_null() & ~missing).arg_true()
     if len(wrong):
         raise table.error(

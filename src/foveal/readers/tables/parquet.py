@@ -1,0 +1,46 @@
+"""Parquet files, and the folders of them that Spark writes."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from foveal.readers import limits
+from foveal.readers.opening import parsing
+from foveal.readers.tables.table import Table
+
+
+def read_parquet(path: Path, parts: Sequence[Path]) -> Table:
+    """Folders such as `country=DE` below `path` become columns."""
+    name = str(path)
+    with parsing(name, "Parquet"):
+        scan = pl.scan_parquet(
+            path, glob=False, hidden_file_prefix=(".", "_") if path.is_dir() else None
+        )
+        schema = scan.collect_schema()
+        limits.check(name, "columns", len(schema), limits.COLUMNS)
+        # Counted from the footers, before anything is unpacked.
+        cells = scan.select(pl.len()).collect().item() * len(schema)
+        limits.check(
+            name, "cells", cells, limits.most_unpacked(sum(p.stat().st_size for p in parts))
+        )
+        batches, size = [schema.to_frame()], 0
+        for batch in scan.collect_batches():
+            size += int(batch.estimated_size())
+            limits.check(name, "unpacked bytes", size, limits.UNPACKED_BYTES)
+            batches.append(batch)
+        frame = pl.concat(batches, rechunk=True)
+        if path.is_file():
+            frame = _with_range_index(frame, path)
+    return Table(name, frame, range(1, frame.height + 1))
+
+
+def _with_range_index(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    """pandas saves an index of evenly spaced ids as a description, and not as a column."""
+    described = json.loads(pl.read_parquet_metadata(path).get("pandas", "{}"))
+    match described.get("index_columns"):
+        case [{"kind": "range", "name": str(name), "start": start, "stop": stop, "step": step}]:
+            if name not in frame and len(range(start, stop, step)) == frame.height:
+                return frame.with_columns(pl.int_range(start, stop, step).alias(name))
+    return frame
