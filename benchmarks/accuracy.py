@@ -136,9 +136,7 @@ def main():
     parser.add_argument("--runs", type=Path, default=Path("runs.jsonl"))
     arguments = parser.parse_args()
     arguments.runs.touch()
-    print(
-        "| Data | Method | Runs | Validation | Test | CPU seconds a fit |\n|---|---|---|---|---|---|"
-    )
+    print("| Data | Method | Runs | Validation | Test | CPU seconds |\n|---|---|---|---|---|---|")
     for case in (case for suite in arguments.suites for case in SUITES[suite]):
         if arguments.only in f"{case.data} {case.label}":
             runs = [kept_or_run(case, seed, arguments) for seed in range(case.seeds)]

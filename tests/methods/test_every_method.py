@@ -123,3 +123,16 @@ def test_drgnn_takes_edgeless_graphs():
     edgeless = foveal.read(graphs, nodes=nodes, edges=edges.clear(), target="shape")
     model = foveal.GraphClassifier(method="drgnn", width=4, epochs=2).fit(edgeless)
     np.testing.assert_allclose(model.predict_proba(edgeless).sum(1), 1)
+
+
+def test_a_refit_keeps_the_scores_and_trains_on_every_label(fitted, tmp_path):
+    model, graph = fitted
+    foveal.NodeClassifier(**model.get_params() | {"refit": True}).fit(graph).save(
+        tmp_path / "model"
+    )
+    again = foveal.load(tmp_path / "model")
+    assert again.metrics_["test"] == model.metrics_["test"]
+    assert len(again.fitted_.memory.split.train) == 90
+    assert not np.allclose(again.predict_proba(graph), model.predict_proba(graph))
+    with pytest.raises(foveal.InputError, match="refitted"):
+        again.evaluate(graph)

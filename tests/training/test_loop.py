@@ -66,3 +66,9 @@ def test_orthogonalising_keeps_the_singular_vectors_and_levels_the_values(shape)
     core = left.T @ orthogonalised(matrix) @ right.T
     torch.testing.assert_close(core, torch.eye(8), atol=0.35, rtol=0)
     torch.testing.assert_close(core, core.diag().diag(), atol=1e-4, rtol=0)
+
+
+def test_a_refit_stops_at_the_epoch_that_was_chosen():
+    module, trainer = torch.nn.Linear(1, 1), Trainer(np.random.default_rng(0), stops={"run": 3})
+    trainer.run("run", module, Options(epochs=9), lambda _: [module.weight.sum()], lambda: None)
+    assert len(trainer.curves[0].losses) == 3

@@ -47,6 +47,9 @@ def fit(
     weight: Annotated[
         str | None, Option(metavar="COL", help="Each row's weight in training.")
     ] = None,
+    refit: Annotated[
+        bool, Option("--refit", help="After scoring, train again on every labelled row.")
+    ] = False,
     config: Annotated[Path | None, Option(help="A TOML file of further options.")] = None,
     threads: Threads = None,
     force: Annotated[bool, Option("--force", help="Replace an existing model folder.")] = False,
@@ -78,6 +81,7 @@ def fit(
         positive=positive,
         class_weight=class_weight,
         weight=weight,
+        refit=refit,
         options=options,
     )
     with using_threads(threads):
@@ -92,7 +96,7 @@ def fit(
         *record["remarks"],
         f"Validation: {figures(record['val']) or 'no labelled rows'}",
         f"Test: {figures(record['test']) or 'no labelled rows'}",
-        f"Saved to {out}",
+        f"Saved to {out}" + (", after training again on every labelled row" if refit else ""),
     ]
     typer.echo("\n".join(map(printable, lines)))
 

@@ -53,6 +53,7 @@ class Estimator(BaseEstimator):
         positive: Any = None,
         class_weight: str | Mapping[Any, float] | None = None,
         weight: str | None = None,
+        refit: bool = False,
         config: Mapping[str, Any] | None = None,
         threads: int | None = None,
         verbose: bool = False,
@@ -71,6 +72,7 @@ class Estimator(BaseEstimator):
         self.positive = positive
         self.class_weight = class_weight
         self.weight = weight
+        self.refit = refit
         self.config = config
         self.threads = threads
         self.verbose = verbose
@@ -173,6 +175,7 @@ class Estimator(BaseEstimator):
             positive=self.positive,
             class_weight=self.class_weight,
             weight=self.weight,
+            refit=self.refit,
             options={**(self.config or {}), **{k: v for k, v in named.items() if v is not None}},
         )
 

@@ -90,6 +90,11 @@ class Fitted:
         evaluation = self.scored(
             arranged, answers, data.origin, rows, "test" if familiar else "labelled"
         )
+        if familiar and self.settings.refit:
+            raise InputError(
+                f"{data.origin.name}: the model was refitted on all of this data's labels; "
+                "its test scores from before that are in metrics.json"
+            )
         if not evaluation.rows:
             which = "test row of the model's split" if familiar else "row"
             raise InputError(f"{data.origin.name}: no {which} has a label, so none can be scored")

@@ -62,11 +62,13 @@ def with_non_links(pairs: PairSet, links: Bools, seed: int) -> PairSet:
     columns = [
         pl.concat([column, column]) for column in pairs.table if column.name.casefold() != LINK
     ]
+    note = "Only links are listed, so as many non-links were sampled."
     return replace(
         pairs,
         ids=pl.concat([pairs.ids, pairs.ids + " (sampled)"]),
         ends=np.concatenate([pairs.ends, twins]),
         table=pl.DataFrame([*columns, answers]),
+        origin=replace(pairs.origin, notes=(*pairs.origin.notes, note)),
     )
 
 

@@ -19,6 +19,7 @@ class Settings:
     positive: Any = None
     class_weight: Any = None
     weight: str | None = None
+    refit: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
     """The options that the user set; the method's defaults supply the rest."""
 

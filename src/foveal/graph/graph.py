@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from foveal.graph.adjacency import Adjacency
-from foveal.graph.arrays import Ints, Matrix, gather_runs, owners_of, positions_of
+from foveal.graph.arrays import Ints, Matrix, gather_runs, offsets_of, owners_of, positions_of
 from foveal.graph.origin import Origin
 
 if TYPE_CHECKING:
@@ -58,8 +58,8 @@ class Graph:
         sources, targets = self.links.rows, self.links.indices
         rows, columns = np.concatenate([targets, sources]), np.concatenate([sources, targets])
         _, first = np.unique(rows * len(self) + columns, return_index=True)
-        adjacency, order = Adjacency.from_pairs(rows[first], columns[first], len(self))
-        return adjacency, first[order] % max(self.num_edges, 1)
+        indptr = offsets_of(np.bincount(rows[first], minlength=len(self)))
+        return Adjacency(indptr, columns[first].astype(np.int32)), first % max(self.num_edges, 1)
 
     def with_edges(self, sources: Ints, targets: Ints, edge_table: pl.DataFrame) -> Self:
         """These nodes with other edges, which must be distinct."""

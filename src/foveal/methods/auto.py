@@ -1,6 +1,6 @@
 """`auto` for nodes: fit a few models, and blend those that help on validation rows."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -59,6 +59,13 @@ class AutoModel(Model):
         shares = blend_shares(plain, merit)
         table = torch.stack([share * one for share, one in zip(shares, plain, strict=True)]).sum(0)
         self.verdict = [_verdict(problem, self.predict(problem.val_inputs, problem.val), table)]
+
+    def refitted(self, problem: Problem, trainer: Trainer, title: str) -> Self:
+        blend = type(self)(self.shape, self.task, self.options)
+        blend.chosen = self.chosen
+        for one, model in zip(self.chosen, self._models(), strict=True):
+            blend.members.append(model.refitted(problem, trainer, one["name"]))
+        return blend
 
     def plan(self) -> dict[str, Any]:
         members = [

@@ -1,5 +1,8 @@
 """`label-spreading`: the known labels alone, spread along the edges."""
 
+from copy import deepcopy
+from typing import Self
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,7 +15,7 @@ from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
 from foveal.training.tasks import Task
 
-_KEEPS = (0.1, 0.5, 0.8, 0.95)
+_KEEPS = (0.8, 0.1, 0.5, 0.95)
 _ROUNDS = 8
 
 
@@ -38,6 +41,11 @@ class LabelSpreading(Model):
             return problem.merit(self.scorer(problem.val_inputs)) or 0.0
 
         self.keep.fill_(max(_KEEPS, key=merit))
+
+    def refitted(self, problem: Problem, trainer: Trainer, title: str) -> Self:
+        model = deepcopy(self)
+        model.prior = problem.prior
+        return model
 
     def predict(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
         return super().predict(inputs, rows, len(rows))

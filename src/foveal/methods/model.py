@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -30,6 +30,13 @@ class Model(nn.Module, ABC):
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         """Minimise the task's loss on batches of training rows."""
         trainer.minimise(title, self, self.options, problem, *for_both(self.scorer, problem))
+
+    def refitted(self, problem: Problem, trainer: Trainer, title: str) -> Self:
+        """A new model with this one's choices, for a problem that has no validation rows."""
+        model = type(self)(self.shape, self.task, self.options)
+        model.follow(self.plan())
+        model.fit(problem, trainer, title)
+        return model
 
     def predict(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
         self.eval()

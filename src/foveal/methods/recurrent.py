@@ -37,7 +37,7 @@ class RecurrentModel(WholeGraphModel):
         )
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
-        self.uses_evidence = self.options.evidence and problem.labels_are_near()
+        self.uses_evidence = self.uses_evidence and problem.labels_are_near()
         super().fit(problem, trainer, title)
 
     def scores_at(self, part: Part, places: Ints) -> Tensor:

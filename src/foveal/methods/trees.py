@@ -11,7 +11,7 @@ from foveal.graph.arrays import Floats, Ints, Matrix
 from foveal.graph.averages import neighbour_means
 from foveal.methods.model import Model, for_both
 from foveal.nn.forest import Forest
-from foveal.training.loop import Trainer
+from foveal.training.loop import Curve, Trainer
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
 from foveal.training.tasks import Classification, MultiLabel, Regression, Task
@@ -49,7 +49,8 @@ class TreesModel(Model):
         together = isinstance(self.task, Classification)
         with threadpool_limits(torch.get_num_threads(), "openmp"):
             for target in [None] if together else range(self.task.outputs):
-                outputs, start, rounds = self._boost(problem, parts, target, trainer)
+                name = title if target is None else f"{title}, target {target}"
+                outputs, start, rounds = self._boost(problem, parts, target, trainer, name)
                 base[outputs] = start
                 trees += [(o, t.nodes) for one in rounds for o, t in zip(outputs, one, strict=True)]
                 if together:
@@ -69,6 +70,7 @@ class TreesModel(Model):
         parts: list[tuple[Floats, Ints]],
         target: int | None,
         trainer: Trainer,
+        title: str,
     ) -> tuple[list[int], Any, list[Any]]:
         """The outputs that one booster serves, their starting scores, and its rounds of trees."""
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -90,7 +92,7 @@ class TreesModel(Model):
         stops = bool(len(val) and self.options.patience)
         booster = (HistGradientBoostingRegressor if is_value else HistGradientBoostingClassifier)(
             learning_rate=self.options.rate,
-            max_iter=self.options.epochs,
+            max_iter=max(1, trainer.stops.get(title, self.options.epochs)),
             min_samples_leaf=min(20, max(1, len(train) // 20)),
             l2_regularization=1.0,
             max_features=0.3,
@@ -104,6 +106,7 @@ class TreesModel(Model):
         rounds = booster._predictors
         if stops:
             rounds = rounds[: int(booster.validation_score_.argmax())]
+        trainer.curves.append(Curve(title, best_epoch=len(rounds)))
         outputs = seen[len(seen) == 2 :].tolist() if target is None else [target]
         return outputs, booster._baseline_prediction[0], rounds
 

@@ -1,7 +1,7 @@
 """The one training loop."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,6 +33,8 @@ class Trainer:
     rng: np.random.Generator
     progress: Progress = field(default_factory=Progress)
     curves: list[Curve] = field(default_factory=list)
+    stops: Mapping[str, int] = field(default_factory=dict)
+    """In a refit, the epoch that validation chose for the run of each title."""
 
     def batches(self, rows: Ints, options: Options) -> Iterator[Ints]:
         """Shuffled. Unless a size was asked for, few rows still give several steps an epoch."""
@@ -75,8 +77,9 @@ class Trainer:
         optimiser = optimiser_for(module, options)
         curve, best, best_weights = Curve(title), -math.inf, None
         self.curves.append(curve)
-        with self.progress.bar(title, options.epochs) as advance:
-            for number in range(options.epochs):
+        epochs = self.stops.get(title, options.epochs)
+        with self.progress.bar(title, epochs) as advance:
+            for number in range(epochs):
                 optimiser.param_groups[0]["lr"] = _rate(options, number)
                 module.train()
                 curve.losses.append(take_steps(optimiser, epoch(number)))
