@@ -10,8 +10,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from foveal.errors import InputError
-from foveal.features.columns import UnreadValuesWarning
 from foveal.features.encoder import FeatureEncoder
+from foveal.features.values import UnreadValuesWarning
 from foveal.graph.graph import numbered_ids
 from foveal.graph.pair_set import PairSet
 
@@ -130,7 +130,7 @@ def test_the_fitted_spelling_settles_later_ambiguous_values():
 
 def test_ambiguous_dates_stop_the_fit_unless_the_file_settles_them():
     dates = ["01/02/2024", "03/04/2024", "05/04/2024"]
-    with pytest.raises(InputError, match=r"'01/02/2024' \(node '0' and 2 more\).*YYYY-MM-DD"):
+    with pytest.raises(InputError, match=r"'01/02/2024' \(node '0' and 2 more\).*--date-order"):
         fitted(graph_of({"on": dates}))
     assert fitted(graph_of({"on": [*dates, "25/04/2024"]}), range(3)).kinds == {"on": "date"}
 

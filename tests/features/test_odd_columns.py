@@ -39,7 +39,7 @@ def odd_column(random, pool):
     return chosen[random.integers(0, 3, random.choice([1, 4, 30]))]
 
 
-@pytest.mark.filterwarnings("ignore::foveal.features.columns.UnreadValuesWarning")
+@pytest.mark.filterwarnings("ignore::foveal.features.values.UnreadValuesWarning")
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("number", range(len(POOLS)))
 def test_odd_columns(number):

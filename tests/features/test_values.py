@@ -30,6 +30,7 @@ def seconds(*parts):
         ("１２．５", 12.5), ("None", np.nan), (None, np.nan),
     ],
 )  # fmt: skip
+@pytest.mark.filterwarnings("ignore:.*--decimal comma")
 def test_spellings_of_numbers(written, meant):
     assert_allclose(as_numbers(pl.Series([written], dtype=pl.String), FILE), [meant])
 

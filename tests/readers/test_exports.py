@@ -126,10 +126,19 @@ def test_folders_that_spark_writes(write, tmp_path):
 
 def test_parquet_that_unpacks_to_too_much(tmp_path, monkeypatch):
     path = tmp_path / "e.parquet"
-    pl.DataFrame({"source": ["a" * 100] * 1000, "target": ["b"] * 1000}).write_parquet(path)
+    pl.DataFrame({"source": [f"{n:0100}" for n in range(1000)], "target": "b"}).write_parquet(path)
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 50_000)
     with pytest.raises(InputError, match="unpacked bytes is over the limit"):
         read(path)
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1999)
     with pytest.raises(InputError, match="2,000 cells is over the limit"):
         read(path)
+
+
+def test_a_wrong_sheet_is_named_with_the_way_to_choose_another(tmp_path):
+    path = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(path, engine="xlsxwriter") as book:
+        pd.DataFrame({"id": ["a"], "x": [1], "y": [2]}).to_excel(book, sheet_name="Kunden")
+        pd.DataFrame({"payer": ["a"], "payee": ["a"]}).to_excel(book, sheet_name="Zahlungen")
+    with pytest.raises(InputError, match=r"sheet 'Kunden', one of 2; .* call it edges"):
+        read(path, edges=path)

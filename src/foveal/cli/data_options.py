@@ -4,19 +4,12 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 if TYPE_CHECKING:
     from foveal.graph.data import Data
-
-
-class UnknownNodes(StrEnum):
-    error = "error"
-    drop = "drop"
-    add = "add"
 
 
 def _option(name: str, metavar: str | None, text: str) -> Any:
@@ -61,8 +54,16 @@ class DataOptions:
     ] = None
     pairs: Annotated[bool, _option("--pairs", None, "DATA is a table of node pairs.")] = False
     unknown_nodes: Annotated[
-        UnknownNodes | None,
+        Literal["error", "drop", "add"] | None,
         _option("--unknown-nodes", None, "What an edge to an unlisted id does; error by default."),
+    ] = None
+    decimal: Annotated[
+        Literal["point", "comma"] | None,
+        _option("--decimal", None, "The decimal mark, where a number such as 1,234 is ambiguous."),
+    ] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None,
+        _option("--date-order", None, "Day or month first, where 01/02/2024 is ambiguous."),
     ] = None
 
     def read(self, remembered: Mapping[str, Any] | None = None) -> "Data":

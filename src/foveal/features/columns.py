@@ -12,12 +12,8 @@ from foveal.features.dates import DAY
 from foveal.features.numbers import read_numbers
 from foveal.features.scaling import BOUND, Scale
 from foveal.features.spelling import TRUTHS, as_text, first_known, floats_of
-from foveal.features.values import DATES, NUMBERS, Notation, Source
+from foveal.features.values import DATES, NUMBERS, Notation, Source, UnreadValuesWarning
 from foveal.graph.arrays import Bools, Floats, Ints, Matrix
-
-
-class UnreadValuesWarning(UserWarning):
-    """Some values could not be read, and count as gaps."""
 
 
 @dataclass(frozen=True)
@@ -76,14 +72,12 @@ def _learn(notation: Notation, sample: Sample) -> tuple[Floats, bool | None]:
         faulty = np.zeros(len(sample.column), bool)
         faulty[sample.rows[ambiguous]] = True
         found = sample.source.describe(sample.column, faulty)
-        raise InputError(f"{found}, {notation.if_ambiguous}, or leave it out with --ignore")
+        raise InputError(f"{found}, {notation.if_ambiguous}")
     return values, european
 
 
 def _read(notation: Notation, series: pl.Series, source: Source, european: bool | None) -> Floats:
-    source.require_plain(series, notation.noun)
-    readings = notation.read(series)
-    values = readings.settled(readings.is_european, notation.hint(source.origin), european)
+    readings, values = notation.settle(series, source, european)
     if (unread := readings.present & np.isnan(values)).any():
         report_unread(notation.fault(series, readings, unread, source), unread, readings.present)
     return values

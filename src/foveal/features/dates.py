@@ -9,12 +9,20 @@ from foveal.graph.arrays import Floats
 DAY = 86_400.0
 
 _MONTHS = (
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-)  # fmt: skip
-_MONTH_NUMBERS = {"sept": 9} | {
-    name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])
-}
+    "january jan januar janvier janv",
+    "february feb februar février févr",
+    "march mar märz mär mrz mars",
+    "april apr avril avr",
+    "may mai",
+    "june jun juni juin",
+    "july jul juli juillet juil",
+    "august aug août",
+    "september sep sept septembre",
+    "october oct oktober okt octobre",
+    "november nov novembre",
+    "december dec dezember dez décembre déc",
+)
+_MONTH_NUMBERS = {name: str(n) for n, names in enumerate(_MONTHS, 1) for name in names.split()}
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]*\s+"
 _CLOCK = (
     r"(?:t|,?\s+(?:at )?)(?<hour>[0-9]{1,2}):(?<minute>[0-5][0-9])"
@@ -23,7 +31,7 @@ _CLOCK = (
 )
 _YEAR = r"(?<year>[0-9]{4}|[0-9]{2})"
 _DAY = r"(?<day>[0-9]{1,2})(?:st|nd|rd|th)?"
-_NAME = r"(?<month>[a-z]{3,9})"
+_NAME = r"(?<month>[a-zäéû]{3,9})"
 _GAP = r"[-/.,\s]+"
 _ONE_MEANING = (
     r"^(?<year>[0-9]{4})[-/.](?<month>[0-9]{1,2}|[a-z]{3,9})[-/.](?<day>[0-9]{1,2})$",
@@ -78,7 +86,7 @@ def _midnights(days: pl.Series, pattern: str) -> Floats:
     parts = days.str.extract_groups(pattern).struct.unnest()
     year = pl.col("year").cast(pl.Int32)
     century = pl.when(pl.col("year").str.len_chars() == 4).then(0).when(year < 69).then(2000)
-    month = pl.col("month").replace({name: str(number) for name, number in _MONTH_NUMBERS.items()})
+    month = pl.col("month").replace(_MONTH_NUMBERS)
     iso = pl.format(
         "{}-{}-{}", year + century.otherwise(1900), month, pl.col("day").replace("", "1")
     )

@@ -11,6 +11,7 @@ from foveal.errors import InputError
 from foveal.features.column_names import column_key
 from foveal.features.kinds import Verdict
 from foveal.features.matrix import MatrixEncoder
+from foveal.features.node_kinds import NODE_KINDS, with_kinds_as_fitted
 from foveal.features.structure import STRUCTURE_WIDTH, structural_features
 from foveal.features.table import TableEncoder, side_by_side
 from foveal.features.values import Source
@@ -47,6 +48,8 @@ class FeatureEncoder:
     """How each column is treated. Where tables share a name: `node.name` and `edge.name`."""
     notes: list[str]
     """What was left out or assumed, and why."""
+    node_kinds: dict[str, Any] | None = None
+    """What tells the node tables apart, where there were several."""
 
     @classmethod
     def fit(cls, data: Data, rows: Ints, *, exclude: Sequence[str] = ()) -> Self:
@@ -82,7 +85,8 @@ class FeatureEncoder:
         if matrix is None and not nodes.width:
             notes.append("The nodes have no features, so their degrees and triangles are used.")
         kinds = {name: verdict.kind for name, verdict in verdicts.items()}
-        return cls(nodes, edges, items, matrix, _suits_sparse(nodes, matrix), kinds, notes)
+        is_sparse, node_kinds = _suits_sparse(nodes, matrix), data.origin.options.get(NODE_KINDS)
+        return cls(nodes, edges, items, matrix, is_sparse, kinds, notes, node_kinds)
 
     @property
     def width(self) -> int:
@@ -114,7 +118,8 @@ class FeatureEncoder:
 
     def encode_columns(self, data: Data) -> tuple[list[Matrix], list[Matrix], list[Matrix]]:
         """A block for each column of the nodes, of the edges and of the graphs or pairs."""
-        graph = graph_of(data)
+        given = data.origin.options.get(NODE_KINDS)
+        graph = with_kinds_as_fitted(graph_of(data), given, self.node_kinds)
         node_source, edge_source, item_source = _sources_of(data)
         return (
             self.nodes.encode(graph.table, len(graph), node_source, "node"),
@@ -131,6 +136,7 @@ class FeatureEncoder:
             "is_sparse": self.is_sparse,
             "kinds": dict(self.kinds),
             "notes": list(self.notes),
+            "node_kinds": self.node_kinds,
         }
 
     @classmethod
@@ -143,6 +149,7 @@ class FeatureEncoder:
             bool(state["is_sparse"]),
             dict(state["kinds"]),
             list(state["notes"]),
+            state.get("node_kinds"),
         )
 
 

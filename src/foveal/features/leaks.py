@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from foveal.features.columns import UnreadValuesWarning
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.targets import Targets
-from foveal.features.values import Source, find_column
+from foveal.features.values import Source, UnreadValuesWarning, find_column
 from foveal.graph.arrays import Floats, Ints, Matrix
 from foveal.graph.data import Data
 from foveal.graph.graph import Graph

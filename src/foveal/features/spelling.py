@@ -11,6 +11,7 @@ from foveal.graph.arrays import Bools, Floats
 GAP_MARKS = (
     "", "nan", "nat", "null", "(null)", "<na>", "n/a", "#n/a", "#na", "\\n", "?",
     "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!",
+    "#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nombre!", "#n/d", "#¡valor!", "#¡div/0!",
 )  # fmt: skip
 # These are gaps among numbers, but may name a class.
 GAP_SIGNS = ("na", "n.a.", "-", "--", "–", "—", ".")
@@ -19,7 +20,7 @@ GAPS = GAP_MARKS + GAP_SIGNS + GAP_WORDS
 
 _NO_AND_YES = (
     ("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("off", "on"),
-    ("falsch", "wahr"), ("nein", "ja"), ("faux", "vrai"), ("non", "oui"),
+    ("falsch", "wahr"), ("nein", "ja"), ("faux", "vrai"), ("non", "oui"), ("falso", "verdadero"),
 )  # fmt: skip
 TRUTHS = {word: truth for pair in _NO_AND_YES for truth, word in enumerate(pair)}
 

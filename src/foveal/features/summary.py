@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from foveal.features.checks import find_warnings, label_columns
-from foveal.features.columns import UnreadValuesWarning
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.structure import undirected_edges
 from foveal.features.targets import Targets
+from foveal.features.values import UnreadValuesWarning
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data, graph_of
 from foveal.graph.graph import Graph

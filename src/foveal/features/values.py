@@ -1,5 +1,6 @@
 """Finding a column, and reading it as numbers or times with a clear error where that fails."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,9 +11,13 @@ from foveal.errors import InputError, listed, unknown
 from foveal.features.column_names import match
 from foveal.features.dates import is_dated, read_dates
 from foveal.features.numbers import read_numbers
-from foveal.features.spelling import Readings, has_plain_values, is_list
+from foveal.features.spelling import Readings, first_known, has_plain_values, is_list
 from foveal.graph.arrays import Bools, Floats
 from foveal.graph.origin import Origin
+
+
+class UnreadValuesWarning(UserWarning):
+    """Some values could not be read and count as gaps, or were read by a guess."""
 
 
 def find_column(table: pl.DataFrame, name: str, origin: Origin) -> str:
@@ -61,7 +66,26 @@ class Notation:
 
     def hint(self, origin: Origin) -> bool | None:
         """A file's decimal mark says nothing sure about the order of its days and months."""
-        return origin.decimal_comma if self is NUMBERS else None
+        if self is NUMBERS:
+            return origin.decimal_comma
+        return {"dmy": True, "mdy": False}.get(origin.options.get("date_order", ""))
+
+    def settle(
+        self, series: pl.Series, source: Source, fallback: bool | None
+    ) -> tuple[Readings, Floats]:
+        """The values as the column shows them, else as its file does, else by `fallback`."""
+        source.require_plain(series, self.noun)
+        readings = self.read(series)
+        european = first_known(readings.is_european, self.hint(source.origin), fallback)
+        values = readings.settled(european)
+        if european is None and self is NUMBERS and (guessed := values < readings.european).any():
+            warnings.warn(
+                f"{source.describe(series, guessed)}, whose point is taken for the decimal mark; "
+                "if it marks thousands, pass --decimal comma.",
+                UnreadValuesWarning,
+                stacklevel=2,
+            )
+        return readings, values
 
     def fault(self, series: pl.Series, readings: Readings, unread: Bools, source: Source) -> str:
         ambiguous = unread & readings.readable
@@ -72,9 +96,7 @@ class Notation:
 
     def read_all(self, series: pl.Series, origin: Origin, fallback: bool | None = None) -> Floats:
         source = Source(origin)
-        source.require_plain(series, self.noun)
-        readings = self.read(series)
-        values = readings.settled(readings.is_european, self.hint(origin), fallback)
+        readings, values = self.settle(series, source, fallback)
         unread = readings.present & ~np.isfinite(values)
         if unread.any():
             readable = np.isinf(values)
@@ -87,12 +109,13 @@ class Notation:
 NUMBERS = Notation(
     "a number",
     read_numbers,
-    "whose comma may mark thousands or decimals; write numbers as 1234.5",
+    "whose comma may mark thousands or decimals; "
+    "pass --decimal point for thousands, or --decimal comma for decimals",
 )
 DATES = Notation(
     "a date",
     read_dates,
-    "which may have the day or the month first; write dates as YYYY-MM-DD",
+    "which may have the day or the month first; pass --date-order dmy or --date-order mdy",
 )
 
 

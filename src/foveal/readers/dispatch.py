@@ -15,7 +15,7 @@ from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.graph.pair_set import PairSet
 from foveal.readers.benchmarks.catalogue import BENCHMARKS, read_benchmark
-from foveal.readers.endpoints import find_endpoints
+from foveal.readers.endpoints import UnclearEndsError, find_endpoints
 from foveal.readers.formats.adjacency_matrix import from_adjacency, read_matrix_market
 from foveal.readers.formats.gexf import read_gexf
 from foveal.readers.formats.gml import read_gml
@@ -59,6 +59,8 @@ def read(
     use: str | Sequence[str] = (),
     pairs: bool = False,
     unknown_nodes: Literal["error", "drop", "add"] = "error",
+    decimal: Literal["point", "comma"] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
 ) -> Data:
     """Read a graph, a set of graphs, or pairs of nodes.
 
@@ -78,6 +80,8 @@ def read(
         use: Columns that become features even where they would be left out.
         pairs: Whether `data` is a table of node pairs.
         unknown_nodes: What to do with an edge to an id that no node table lists.
+        decimal: The decimal mark, for numbers such as `1,234` whose column does not show it.
+        date_order: Day or month first, for dates such as `01/02/2024` likewise.
 
     Raises:
         InputError: The input is wrong or ambiguous. The message says where, and the fix.
@@ -93,7 +97,8 @@ def read_again(data: Any, remembered: Mapping[str, Any], **given: Any) -> Data:
         options.refuse((*_TABLE_OPTIONS, "id"), data.origin.name, "has been read already")
         if not graph_of(data).directed:
             options.refuse(["directed"], data.origin.name, "has been read as undirected")
-        if options.features is None and not (options.target or options.ignore or options.use):
+        choices = options.target, options.ignore, options.use, options.decimal, options.date_order
+        if options.features is None and not any(choices):
             return data
     else:
         data = _read(data, options)
@@ -192,10 +197,8 @@ def _read_edge_list(data: Any, options: Options) -> Graph:
         )
     try:
         edges = find_endpoints(table, options, None)
-    except InputError:
-        if options.edge_source is None or "edge_source" in options.optional:
-            raise missing from None
-        raise
+    except UnclearEndsError:
+        raise missing from None
     if edges.guessed:
         # Two columns may as well be ids and labels, unless they share values.
         sources, targets = edges.ends()

@@ -18,6 +18,10 @@ from foveal.readers.tables.table import Table
 _WIDEST_LIST = 4
 
 
+class UnclearEndsError(InputError):
+    """No two columns stand out as the ends, so the table may hold no edges at all."""
+
+
 @dataclass(frozen=True, eq=False)
 class EdgeTable:
     table: Table
@@ -51,9 +55,10 @@ def find_endpoints(table: Table, options: Options, nodes: pl.Series | None) -> E
     usual = _marked_endpoints(table)
     pair = usual or _likely_endpoints(table, nodes)
     if pair is None or (source or target or pair[0]) not in pair:
-        raise InputError(
+        raise UnclearEndsError(
             f"{table.name}: cannot tell which of the columns {listed(table.columns, 10)} hold the "
             "ends of the edges; name them with --edge-source and --edge-target"
+            + "".join(f" ({note})" for note in table.notes)
         )
     if source == pair[1] or target == pair[0]:
         pair = pair[1], pair[0]

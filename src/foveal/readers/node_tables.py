@@ -9,6 +9,7 @@ import polars as pl
 
 from foveal.errors import InputError, listed
 from foveal.features.column_names import match
+from foveal.features.node_kinds import NODE_KINDS, describe_kinds, kind_name
 from foveal.graph.arrays import Ints
 from foveal.graph.graph import Graph, take_rows
 from foveal.graph.origin import Origin
@@ -123,6 +124,10 @@ def assemble(
             f"{listed(gaps)} counts as an id; if it marks a gap, remove those edges"
         )
     origin = origin_of(tables, nodes[0].column if nodes else None, edges[0])
+    if len(nodes) > 1:
+        marks = [(part.table.name, part.table.columns) for part in nodes]
+        kinds = describe_kinds(table.columns[-1], marks)
+        origin = replace(origin, options={**origin.options, NODE_KINDS: kinds})
     items = len(nodes[0].ids) if nodes and len(nodes[0].ids) < len(ids) else None
     return linked(
         ids.rechunk(),
@@ -199,6 +204,5 @@ def _all_nodes(nodes: Sequence[NodeTable]) -> tuple[pl.Series, pl.DataFrame]:
     name = "kind"
     while match(name, table.columns, nodes[0].table.name):
         name = f"node_{name}"
-    # Named by position, because next week's files will have other names.
-    kinds = np.repeat([f"table {number}" for number in range(1, len(nodes) + 1)], sizes)
+    kinds = np.repeat([kind_name(position) for position in range(len(nodes))], sizes)
     return ids, pl.DataFrame([*table, categories(name, kinds)])

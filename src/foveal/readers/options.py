@@ -10,7 +10,11 @@ from foveal.graph.data import Data, graph_of
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 
-UNKNOWN_NODES = ("error", "drop", "add")
+_CHOICES = {
+    "unknown_nodes": ("error", "drop", "add"),
+    "decimal": ("point", "comma"),
+    "date_order": ("dmy", "mdy"),
+}
 _KEY_COLUMNS = ("id", "edge_source", "edge_target")
 _COLUMN_LISTS = ("target", "ignore", "use")
 _REMEMBERED = (*_KEY_COLUMNS, *_COLUMN_LISTS, "directed", "pairs", "unknown_nodes")
@@ -32,6 +36,8 @@ class Options:
     use: tuple[str, ...] = ()
     pairs: bool = False
     unknown_nodes: str = "error"
+    decimal: str | None = None
+    date_order: str | None = None
     optional: frozenset[str] = frozenset()
     """The options that hold only where the data has a use for them, as a model's do."""
 
@@ -43,9 +49,11 @@ class Options:
             values[key] = _several(values.get(key))
         for key in _COLUMN_LISTS:
             values[key] = tuple(map(str, values[key]))
-        values["unknown_nodes"] = choice = str(values.get("unknown_nodes", "error"))
-        if choice not in UNKNOWN_NODES:
-            raise unknown("choice", choice, UNKNOWN_NODES, "unknown_nodes")
+        for key, choices in _CHOICES.items():
+            if (choice := values.pop(key, None)) is not None:
+                values[key] = str(choice)
+                if values[key] not in choices:
+                    raise unknown("choice", values[key], choices, key)
         return cls(**values, optional=frozenset(optional))
 
     def relaxed(self, *keys: str) -> Self:
@@ -109,6 +117,11 @@ def with_choices(data: Data, options: Options) -> Data:
         remembered["directed"] = True
     if options.unknown_nodes != "error":
         remembered["unknown_nodes"] = options.unknown_nodes
+    # These two describe one set of files, so they are not applied to later ones.
+    if options.date_order:
+        remembered["date_order"] = options.date_order
+    if options.decimal:
+        origin = replace(origin, decimal_comma=options.decimal == "comma")
     origin = replace(origin, targets=targets, ignore=ignore, use=use, options=remembered)
     if isinstance(data, Graph):
         return replace(data, origin=origin)

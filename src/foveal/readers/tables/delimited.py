@@ -88,7 +88,7 @@ def _separator(name: str, text: bytes) -> str | None:
     scores = {}
     for separator in _SEPARATORS:
         rows = [row for row in _sample(name, text, separator)[0] if any(row)]
-        rows = [row for row in rows if not is_comment(row)] or rows
+        rows = [row for row in rows if not (is_comment(row) or is_framing(row))] or rows
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if widths and (2 * widths.total() > len(rows) or len(rows[0]) > 1 or len(rows[-1]) > 1):
             width, count = widths.most_common(1)[0]

@@ -35,9 +35,10 @@ def read_excel(path: Path, role: str) -> Table:
         table = without_framing(table)
         table = replace(table, header=tuple(rows[position]))
         table = named(table, rows[position], may_be_data=role in ("edges", "pairs"))
-    if len(tops) > 1:
-        return table.noting(f"read the sheet {sheet!r}, one of {len(tops)}")
-    return table
+    if len(tops) == 1:
+        return table
+    fix = "" if column_key(sheet) == role else f"; to read another, call it {role}"
+    return table.noting(f"read the sheet {sheet!r}, one of {len(tops)}{fix}")
 
 
 def _first_rows(book: fastexcel.ExcelReader, name: str) -> list[list[str]]:
