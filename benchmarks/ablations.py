@@ -54,6 +54,16 @@ def without_mixing():
     return patch.object(AdditiveEvaluator, "_matrices", lambda self: torch.eye(len(self.bias)))
 
 
+def without_trait_messages():
+    build = AdditiveEvaluator.__init__
+
+    def frozen(self, *sizes):
+        build(self, *sizes)
+        self.from_traits.requires_grad_(False)
+
+    return patch.object(AdditiveEvaluator, "__init__", frozen)
+
+
 def without_refitting():
     return patch.object(
         field.FieldModel, "_evaluate", lambda model, reading, *_: model.pair_scorer(reading)
@@ -70,6 +80,7 @@ ABLATIONS = {
     "no agreement of opinions": ({}, without_traits(*range(8, 16))),
     "no degrees": ({}, without_traits(4, 5)),
     "no mixing of classes": ({}, without_mixing),
+    "no message from rank and degree": ({}, without_trait_messages),
     "evaluator not refitted": ({}, without_refitting),
     "recurrent evaluator": ({"evaluator": "recurrent"}, nullcontext),
     "Q-learning constructor": ({"constructor": "q-learning"}, nullcontext),

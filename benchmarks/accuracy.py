@@ -75,11 +75,14 @@ SUITES = {
     ],
     "baselines": [
         case
-        for name in ("cora", "pubmed")
+        for name, seeds in (("cora", 3), ("pubmed", 2))
         for case in (
-            *(plain(name, method, 3) for method in (*BASELINES, "field", "recurrent")),
+            *(plain(name, method, seeds) for method in (*BASELINES, "field", "recurrent")),
             Case(
-                name, "trees, table alone", 3, {"method": "trees", "config": {"neighbours": False}}
+                name,
+                "trees, table alone",
+                seeds,
+                {"method": "trees", "config": {"neighbours": False}},
             ),
         )
     ],

@@ -5,6 +5,7 @@ import pytest
 import torch
 from samples import community_graph, community_tables, shape_graphs
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_score
 from torch_geometric.data import Data
 
@@ -93,3 +94,29 @@ def test_wrong_use_is_named():
         foveal.NodeClassifier().fit(graph, [0, 1])
     with pytest.raises(foveal.InputError, match="disjoint"):
         foveal.NodeClassifier().fit(graph, split=([0, 1], [1], []))
+
+
+def test_scikit_learns_scorers_read_the_probabilities_the_right_way_round():
+    graph = community_graph()
+    y = np.where(graph.table["a"].to_numpy() > 1, "fraud", "ok")
+    model = foveal.NodeClassifier(**QUICK).fit(graph, y)
+    assert model.classes_.tolist() == ["fraud", "ok"]
+    assert get_scorer("roc_auc")(model, graph, y) > 0.95
+    assert (model.classes_[model.predict_proba(graph).argmax(1)] == model.predict(graph)).all()
+
+
+def test_labels_and_masks_need_no_rows_for_context_nodes():
+    nodes, edges = community_tables(60)
+    graph = foveal.read(nodes[:50], nodes=nodes[50:].select("id", "a"), edges=edges, ignore="label")
+    masks = tuple(np.arange(50) % 3 == part for part in range(3))
+    model = foveal.NodeClassifier(method="mlp", epochs=1).fit(
+        graph, nodes["label"][:50], split=masks
+    )
+    assert model.predict(graph).shape == (50,)
+
+
+def test_one_wild_validation_label_does_not_break_the_choice_of_epoch():
+    y = np.append(np.linspace(0, 1, 39), 1e30)
+    model = foveal.NodeRegressor(method="mlp", epochs=2)
+    model.fit(community_graph(40), y, split=(range(30), range(30, 40), []))
+    assert np.isfinite(model.metrics_["curves"][0]["merits"]).all()

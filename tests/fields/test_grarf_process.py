@@ -9,13 +9,14 @@ from torch.nn.functional import elu
 from torch.testing import assert_close
 
 from foveal.fields.exploration import exploring_policy, fixed_draws, fresh_draws, random_policy
-from foveal.fields.q_learning import bellman_targets
+from foveal.fields.q_learning import QLearner, bellman_targets
 from foveal.fields.replay import Replay
 from foveal.fields.rewards import SHAPINGS, Potentials, episode_rewards
 from foveal.graph.fields import closed_neighbourhoods, grow, play
 from foveal.nn import GRARF
 from foveal.nn.constructor import GreedyPolicy
 from foveal.nn.inputs import as_features
+from foveal.training.options import Options
 
 NODES, STEPS = 25, 4
 GRAPH = nx.gnm_random_graph(NODES, 30, seed=1)
@@ -153,3 +154,17 @@ def test_a_hub_needs_nothing_of_size_nodes_times_degree():
     policy = GreedyPolicy(model.constructor, x, closed_neighbourhoods(star, leaves + 1))
     fields = grow(policy, torch.zeros(64, dtype=torch.long), 1)
     assert (fields.members[:, 1] == policy.node_keys.argmax()).all()
+
+
+def test_a_learner_takes_other_candidates():
+    cut = closed_neighbourhoods(EDGE_INDEX[:, :10], NODES)
+    options, rng = Options(field_size=STEPS), np.random.default_rng(0)
+    learner = QLearner(network("printed").constructor, X, AROUND, options, rng, candidates=cut)
+    fields = learner.play(CENTRES, epoch=0)[-1].outcome
+    joined = fields.via >= 0
+    used = {
+        frozenset(pair)
+        for pair in zip(fields.via[joined].tolist(), fields.members[joined].tolist(), strict=True)
+    }
+    assert used
+    assert used <= {frozenset(pair) for pair in EDGE_INDEX[:, :10].T.tolist()}

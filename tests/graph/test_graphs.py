@@ -46,7 +46,7 @@ def test_no_edge_joins_two_parts_and_none_is_a_scrap():
 def test_sampled_non_links_are_distinct_non_edges():
     graph = foveal.read(nx.gnm_random_graph(30, 150, seed=0))
     links = np.column_stack([graph.links.rows, graph.links.indices])
-    sampled = sample_non_links(graph, links, np.arange(30), np.random.default_rng(0))
+    sampled = sample_non_links(graph, links, 150, np.arange(30), np.random.default_rng(0))
     found = {frozenset(pair) for pair in sampled.tolist()}
     assert len(found) == 150
     assert all(len(pair) == 2 for pair in found)

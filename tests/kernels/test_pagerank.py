@@ -54,6 +54,11 @@ def test_a_hub_passes_rank_to_a_capped_number_of_neighbours():
     assert ranked.nodes.max() > 4800
 
 
+def test_ties_are_spread_over_a_hubs_list():
+    leaves = ranked_in(nx.star_graph(1000), [0], 17).nodes[0, 1:]
+    assert np.histogram(leaves, 4, (0, 1000))[0].min() >= 3
+
+
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 def test_pair_dots(form):
     rng = np.random.default_rng(0)

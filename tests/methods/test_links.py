@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import foveal
+from foveal.estimators.links import as_pairs
 
 
 def edge_table(graph):
@@ -69,3 +70,40 @@ def test_direction_is_learned_where_it_is_kept():
     )
     data = foveal.read(pairs, pairs=True, nodes=nodes, edges=EDGES, directed=True, target="up")
     assert foveal.LinkPredictor(epochs=20).fit(data).metrics_["test"]["roc_auc"] > 0.85
+
+
+def test_on_its_own_graph_predict_hides_the_held_out_links_too(model):
+    graph = foveal.read(NODES, edges=EDGES)
+    arranged, familiar = model.fitted_.arrange(as_pairs(graph))
+    assert familiar
+    assert arranged.inputs.graph.num_edges == model.metrics_["rows"]["train"] / 2
+    assert len(model.predict(graph)) == len(EDGES)
+
+
+def test_listed_non_links_are_never_taken_for_links(model):
+    others = edge_table(nx.complement(GEOMETRIC))[::200]
+    pairs = pl.concat([EDGES[:50].with_columns(link=1), others.with_columns(link=0)])
+    data = foveal.read(pairs, pairs=True, nodes=NODES, edges=EDGES)
+    evaluation = model.fitted_.evaluate(data)
+    assert evaluation.rows == len(pairs)
+    assert evaluation.metrics["roc_auc"] > 0.9
+    with pytest.raises(foveal.InputError, match="--target or --ignore"):
+        foveal.LinkPredictor().fit(data)
+    with pytest.raises(foveal.InputError, match="only the class"):
+        foveal.LinkPredictor().fit(
+            foveal.read(pairs[50:], pairs=True, nodes=NODES, edges=EDGES), target="link"
+        )
+
+
+def test_a_time_split_keeps_later_nodes_out_of_the_samples_and_the_encoder():
+    dated = EDGES.with_columns(day=pl.max_horizontal("source", "target"))
+    nodes = NODES.with_columns(size=np.random.default_rng(0).normal(size=200))
+    changed = nodes.with_columns(size=pl.when(pl.col("id") > 196).then(50.0).otherwise("size"))
+    models = [
+        foveal.LinkPredictor(epochs=3).fit(foveal.read(table, edges=dated), split="time:day")
+        for table in (nodes, changed)
+    ]
+    assert models[0].fitted_.encoder.to_json() == models[1].fitted_.encoder.to_json()
+    weights = [model.module_.state_dict() for model in models]
+    assert all(weights[0][name].equal(weights[1][name]) for name in weights[0])
+    assert models[0].evaluate(foveal.read(nodes, edges=dated)) == models[0].metrics_["test"]

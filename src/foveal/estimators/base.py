@@ -91,7 +91,7 @@ class Estimator(BaseEstimator):
         if y is not None:
             if targets:
                 raise InputError("give the labels as y or as target, not as both")
-            answers = label_table(y, len(data), taken=data.table.columns)
+            answers = label_table(y, data, taken=data.table.columns)
             data = replace(data, table=pl.DataFrame([*data.table, *answers]))
             targets = answers.columns
         fold_name = None if fold is None else str(fold)
@@ -110,7 +110,7 @@ class Estimator(BaseEstimator):
         """Scores on the test rows of the data of the fit, or on every labelled row of another."""
         fitted, data, answers = self._fitted, self._read(data), None
         if y is not None:
-            answers, columns = label_table(y, len(data)), fitted.labels.targets.columns
+            answers, columns = label_table(y, data), fitted.labels.targets.columns
             if answers.width != len(columns):
                 raise InputError(f"y has {answers.width} columns for {len(columns)} targets")
             answers.columns = list(columns)

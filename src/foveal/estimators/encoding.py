@@ -37,6 +37,9 @@ class Arranged:
 
 def item_order(data: Data) -> Ints:
     """Rows in the order of their ids; shorter ids first, so that numbers keep their own order."""
+    if isinstance(data, PairSet) and data.origin.items:
+        listed = _by_id(data.ids[: data.origin.items])
+        return np.concatenate([listed, listed + len(listed)])  # Then their sampled twins.
     return np.arange(len(data)) if isinstance(data, GraphSet) else _by_id(data.ids)
 
 
@@ -63,14 +66,15 @@ def arrange(data: Data, encoder: FeatureEncoder) -> Arranged:
 
 
 def fingerprint(data: Data, arranged: Arranged) -> str:
-    """A digest of the ids, edges and features. Labels are no part of it."""
-    inputs = arranged.inputs
-    digest = hashlib.sha256(data.ids[arranged.order].str.join("\0").item().encode())
+    """A digest of the ids, edges and features. Labels and sampled pairs are no part of it."""
+    inputs, own = arranged.inputs, slice(data.origin.items if isinstance(data, PairSet) else None)
+    digest = hashlib.sha256(data.ids[arranged.order[own]].str.join("\0").item().encode())
     links = inputs.graph.links
-    parts: list[Any] = [links.indptr, links.indices, inputs.offsets, inputs.ends, inputs.edge_attr]
+    parts: list[Any] = [links.indptr, links.indices, inputs.offsets, inputs.edge_attr]
+    parts += [part[own] for part in (inputs.ends, inputs.item_x) if part is not None]
     x = inputs.x
     parts += [x] if isinstance(x, np.ndarray) else [x.indptr, x.indices, x.data]
-    for part in [*parts, inputs.item_x]:
+    for part in parts:
         if part is not None:
             # Half precision, so that the last digit of a logarithm does not make data new.
             with np.errstate(over="ignore"):

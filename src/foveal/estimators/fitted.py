@@ -1,5 +1,6 @@
 """A fitted model, with all that it needs to predict from a user's data."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from torch import Tensor
 from foveal.errors import InputError, listed
 from foveal.estimators.encoding import Arranged, arrange, fingerprint
 from foveal.estimators.labels import Labels
-from foveal.estimators.links import as_pairs, listed_links, with_non_links
+from foveal.estimators.links import LINK, as_pairs, draw_non_links, listed_links, with_non_links
 from foveal.estimators.posing import as_in_training
 from foveal.estimators.settings import Settings
 from foveal.features.encoder import FeatureEncoder
@@ -32,8 +33,8 @@ class Memory(NamedTuple):
     fingerprint: str
     split: Split
     train_labels: Tensor
-    sampled: bool
-    """Whether the table listed links alone, so that non-links were sampled."""
+    non_links: Ints | None
+    """The sampled non-links, where the table listed links alone."""
 
 
 class Evaluation(NamedTuple):
@@ -79,14 +80,21 @@ class Fitted:
     ) -> Evaluation:
         """The labels are `answers`, else the data's `columns`, else those of the fit."""
         data = self._items_of(data)
-        if isinstance(data, PairSet) and self.memory.sampled and answers is None:
-            links = listed_links(data, columns)
-            if links is not None:
-                data, columns = with_non_links(data, links, self.settings.seed), ()
         arranged, familiar = self.arrange(data, known)
+        if isinstance(data, PairSet) and self.memory.non_links is not None and answers is None:
+            columns = columns or data.origin.targets or [c for c in data.table.columns if c == LINK]
+            if (links := listed_links(data, columns)) is not None:
+                drawn = (
+                    self.memory.non_links if familiar else draw_non_links(data, self.settings.seed)
+                )
+                data, columns = with_non_links(data, links, drawn), ()
+                arranged, _ = self.arrange(data)
+        test = self.memory.split.test
+        if familiar and known and arranged.inputs.known is not None:
+            arranged.inputs.known[test] = self.labels.task.blank(len(test))
         if answers is None:
             answers = self._as_targets(data, columns or self.labels.targets.columns)
-        rows = arranged.order[self.memory.split.test] if familiar else np.arange(len(data))
+        rows = arranged.order[test[test < len(data)]] if familiar else np.arange(len(data))
         evaluation = self.scored(
             arranged, answers, data.origin, rows, "test" if familiar else "labelled"
         )
@@ -125,7 +133,17 @@ class Fitted:
             inputs = replace(inputs, known=evidence[arranged.order])
         elif familiar:
             inputs = as_in_training(inputs, split, self.labels.task, self.memory.train_labels)
+        elif self.model.uses_labels and self._holds_labels(data):
+            warnings.warn(
+                f"{data.origin.name} is not the data of the fit, so its labels are not used as "
+                "evidence for other nodes; to use them, name their column with --known",
+                stacklevel=2,
+            )
         return replace(arranged, inputs=inputs), familiar
+
+    def _holds_labels(self, data: Data) -> bool:
+        columns = self.labels.targets.columns
+        return set(columns) <= set(data.table.columns) and bool(labelled(data.table, columns).any())
 
     def _items_of(self, data: Data) -> Data:
         return as_pairs(data) if self.level == "link" else data

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
+from warnings import warn
 
 import numpy as np
 import torch
@@ -12,11 +13,19 @@ from foveal.errors import InputError, listed
 from foveal.estimators.encoding import Arranged, arrange, fingerprint
 from foveal.estimators.fitted import Fitted, Memory
 from foveal.estimators.labels import Labels
-from foveal.estimators.links import LINK, as_pairs, listed_links, with_non_links, with_twins
-from foveal.estimators.posing import as_in_training, fit_encoder, pose
+from foveal.estimators.links import (
+    LINK,
+    as_pairs,
+    draw_non_links,
+    listed_links,
+    with_non_links,
+    with_twins,
+)
+from foveal.estimators.posing import as_in_training, counted, fit_encoder, pose
 from foveal.estimators.settings import Settings
 from foveal.estimators.splitting import Division, divide, strata_of
 from foveal.features.checks import find_warnings
+from foveal.features.classes import UNKNOWN_CLASS
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.targets import Targets, labelled
 from foveal.features.values import find_column
@@ -35,7 +44,7 @@ class _Prepared(NamedTuple):
     division: Division
     labels: Labels
     encoder: FeatureEncoder
-    sampled: bool
+    non_links: Ints | None
 
 
 def fit_model(
@@ -51,7 +60,7 @@ def fit_model(
         data, settings = as_pairs(data), replace(settings, task="binary")
     method = find_method(settings.method, data.level)
     options = method.defaults.updated(settings.options)
-    data, division, labels, encoder, sampled = _prepare(data, settings, targets, split, fold)
+    data, division, labels, encoder, non_links = _prepare(data, settings, targets, split, fold)
     warnings = find_warnings(data, labels.targets, encoder, division.split)
     for line in [*data.origin.notes, *encoder.notes, *(f"Warning: {text}" for text in warnings)]:
         progress.say(line)
@@ -63,7 +72,7 @@ def fit_model(
         model = method.build(problem.inputs.shape, problem.task, options)
         model.fit(problem, trainer, settings.method)
     parts, train_labels = arranged.split(division.split), problem.y[problem.train]
-    memory = Memory(fingerprint(data, arranged), parts, train_labels, sampled)
+    memory = Memory(fingerprint(data, arranged), parts, train_labels, non_links)
     fitted = Fitted(data.level, settings, encoder, labels, model, memory, data.origin.options)
 
     def figures(part: str, inputs: Inputs) -> dict[str, float]:
@@ -87,7 +96,12 @@ def fit_model(
 def _refitted(fitted: Fitted, data: Data, arranged: Arranged, first: Trainer) -> Fitted:
     """Trained anew on every labelled row, with the first fit's encoder, classes and choices."""
     labels, settings = fitted.labels, fitted.settings
-    rows = np.flatnonzero(labels.task.labelled(labels.encode(data.table, data.origin)))
+    y = labels.encode(data.table, data.origin)
+    rows = np.flatnonzero(labels.task.labelled(y).numpy() & counted(data, settings.weight))
+    if y.ndim == 1 and (strays := int((y == UNKNOWN_CLASS).sum())):
+        warn(
+            f"the refit leaves out {strays} rows of classes found in test rows alone", stacklevel=2
+        )
     division = Division(Split(rows, rows[:0], rows[:0]), "every labelled row")
     problem = pose(data, division, arranged, fitted.encoder, labels, settings)
     stops = {curve.title: curve.best_epoch for curve in first.curves}
@@ -118,19 +132,19 @@ def _prepare(
     if settings.weight is not None:
         exclude.append(find_column(data.table, settings.weight, data.origin))
     links = listed_links(data, columns) if isinstance(data, PairSet) else None
+    non_links = None
     if isinstance(data, PairSet) and links is not None:
+        links &= counted(data, settings.weight)
         one_stratum = np.zeros(len(links), np.int64)
         division = divide(data, links, lambda: one_stratum, split, fold, settings.seed)
-        division = with_twins(division, len(links))
-        data = with_non_links(data, links, settings.seed)
+        non_links = draw_non_links(data, settings.seed, division)
+        data, division = with_non_links(data, links, non_links), with_twins(division, len(links))
         columns, exclude = [LINK], data.table.columns
     else:
         division = _divide(data, columns, settings, split, fold)
     train, val, _ = division.split
     labels = Labels.fit(_infer(data, columns, settings, np.concatenate([train, val])), data, train)
-    return _Prepared(
-        data, division, labels, fit_encoder(data, division, exclude), links is not None
-    )
+    return _Prepared(data, division, labels, fit_encoder(data, division, exclude), non_links)
 
 
 def _divide(
@@ -143,7 +157,8 @@ def _divide(
     def strata() -> Ints:
         return strata_of(_infer(data, columns, settings, None), data)
 
-    return divide(data, labelled(data.table, columns), strata, split, fold, settings.seed)
+    usable = labelled(data.table, columns) & counted(data, settings.weight)
+    return divide(data, usable, strata, split, fold, settings.seed)
 
 
 def _infer(data: Data, columns: list[str], settings: Settings, rows: Ints | None) -> Targets:

@@ -51,6 +51,8 @@ def save_model(fitted: Fitted, path: Path, force: bool = False) -> None:
         f"split.{part}": torch.tensor(rows) for part, rows in memory.split._asdict().items()
     }
     tensors["train_labels"] = memory.train_labels
+    if memory.non_links is not None:
+        tensors["non_links"] = torch.tensor(memory.non_links)
     weights = save({name: value.contiguous() for name, value in tensors.items()})
     description = {
         "format_version": FORMAT_VERSION,
@@ -63,7 +65,6 @@ def save_model(fitted: Fitted, path: Path, force: bool = False) -> None:
         "labels": fitted.labels.to_json(),
         "read_options": dict(fitted.read_options),
         "fingerprint": memory.fingerprint,
-        "sampled_non_links": memory.sampled,
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "encoder": fitted.encoder.to_json(),
     }
@@ -136,7 +137,7 @@ def _assemble(
             description["fingerprint"],
             split,
             tensors["train_labels"],
-            description["sampled_non_links"],
+            tensors["non_links"].numpy() if "non_links" in tensors else None,
         ),
         description["read_options"],
         record,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -43,7 +44,8 @@ class Labels:
     def encode(self, table: pl.DataFrame, origin: Origin) -> Tensor:
         y = self.targets.encode(table, origin)
         if self.centres:
-            y = ((y - self.centres) / self.spreads).astype(np.float32)
+            # Bounded, so that the square of one wild validation label stays finite.
+            y = ((y - self.centres) / self.spreads).clip(-1e6, 1e6).astype(np.float32)
         return torch.tensor(y)
 
     def expected(self, scores: Tensor) -> Floats:
@@ -100,8 +102,8 @@ class Labels:
         for name, weight in given.items():
             if str(name) not in weights:
                 raise unknown("class", str(name), weights, "class_weight")
-            if not 0 <= weight < np.inf:
-                raise InputError(f"class_weight: the weight of {name!r} must be 0 or more")
+            if not (isinstance(weight, Real) and 0 < float(weight) < np.inf):
+                raise InputError(f"class_weight: the weight of {name!r} must be a number above 0")
             weights[str(name)] = float(weight)
         return torch.tensor(list(weights.values()))
 

@@ -13,29 +13,35 @@ from foveal.estimators.settings import Settings
 from foveal.estimators.splitting import Division
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.values import as_numbers, find_column
-from foveal.graph.arrays import Ints
+from foveal.graph.arrays import Bools, Ints
 from foveal.graph.data import Data
 from foveal.graph.links import without_pairs
 from foveal.graph.origin import Split
+from foveal.graph.pair_set import PairSet
 from foveal.training.problem import Inputs, Problem
 from foveal.training.tasks import Task
 
 
 def fit_encoder(data: Data, division: Division, exclude: list[str]) -> FeatureEncoder:
     """Fitted without the validation and test rows, and without what came after training."""
-    seen, allowed = division.as_of(data, division.split.train)
-    allowed[division.split.val] = allowed[division.split.test] = False
-    if division.column is not None:
-        seen = replace(
-            seen, origin=replace(seen.origin, ignore=(*seen.origin.ignore, division.column))
-        )
-    return FeatureEncoder.fit(seen, np.flatnonzero(allowed), exclude=exclude)
+    train, val, test = division.split
+    seen, timeline = division.data_by(data, train), division.timeline
+    allowed = np.ones(len(data), bool) if timeline is None else timeline.items_by(train)
+    allowed[val] = allowed[test] = False
+    if timeline is not None and isinstance(seen, PairSet):
+        seen = replace(seen, graph=seen.graph.subgraph(np.flatnonzero(timeline.nodes_by(train))))
+    origin = replace(seen.origin, ignore=seen.origin.ignore + division.columns)
+    return FeatureEncoder.fit(
+        replace(seen, origin=origin), np.flatnonzero(allowed), exclude=exclude
+    )
 
 
 def as_in_training(inputs: Inputs, split: Split, task: Task, train_labels: Tensor) -> Inputs:
     """For nodes, with training labels as evidence. For links, without the held-out pairs' edges."""
     if inputs.ends is not None:
-        held_out = inputs.ends[np.concatenate([split.val, split.test])]
+        rows = np.concatenate([split.val, split.test])
+        # Sampled non-links come last. They may be absent, and have no edge to hide.
+        held_out = inputs.ends[rows[rows < len(inputs.ends)]]
         return replace(inputs, graph=without_pairs(inputs.graph, held_out))
     if inputs.offsets is not None:
         return inputs
@@ -62,20 +68,29 @@ def pose(
         weights[usable] *= _row_weights(data, settings.weight, arranged.order[usable])
 
     def inputs_until(rows: Ints) -> Inputs:
-        then, _ = division.as_of(data, rows)
+        then = division.data_by(data, rows)
         inputs = (arranged if then is data else arrange(then, encoder)).inputs
         return as_in_training(inputs, split, task, y[split.train])
 
     inputs = inputs_until(division.split.train)
-    val_inputs = inputs if division.times is None else inputs_until(division.split.val)
+    val_inputs = inputs if division.timeline is None else inputs_until(division.split.val)
     return Problem(inputs, task, y, weights, split.train, split.val, val_inputs)
+
+
+def counted(data: Data, weight: str | None) -> Bools:
+    """A row of weight 0 counts as unlabelled, so that its label is no evidence either."""
+    if weight is None:
+        return np.ones(len(data), bool)
+    return as_numbers(data.table[find_column(data.table, weight, data.origin)], data.origin) != 0
 
 
 def _row_weights(data: Data, name: str, rows: Ints) -> Tensor:
     column = data.table[find_column(data.table, name, data.origin)]
     weights = as_numbers(column, data.origin)[rows]
     wrong = rows[~(np.isfinite(weights) & (weights >= 0))]
-    if len(wrong) or not weights.any():
-        where = f"; see the items {listed(data.ids[wrong])}" if len(wrong) else ", and not all 0"
-        raise InputError(f"{data.origin.name}: weights in {name!r} must be 0 or more{where}")
+    if len(wrong):
+        raise InputError(
+            f"{data.origin.name}: weights in {name!r} must be 0 or more; "
+            f"see the items {listed(data.ids[wrong])}"
+        )
     return torch.from_numpy(weights / weights.mean()).float()

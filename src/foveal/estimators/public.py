@@ -18,15 +18,21 @@ class Classifier(ClassifierMixin, Estimator):
 
     @property
     def classes_(self) -> np.ndarray:
-        """The classes, in the order of `predict_proba`; for several labels, the labels' names."""
+        """The classes, sorted as scikit-learn expects; for several labels, the labels' names."""
         targets = self._fitted.labels.targets
-        return np.array(targets.names if targets.task == "multilabel" else targets.classes[0])
+        return (
+            np.array(targets.names) if targets.task == "multilabel" else np.sort(targets.classes[0])
+        )
 
     def predict_proba(self, data: Any, *, known: Names = None) -> Floats:
         """(items, classes); for several labels, each label's probability: (items, labels)."""
-        if self._fitted.labels.targets.task == "regression":
+        targets = self._fitted.labels.targets
+        if targets.task == "regression":
             raise InputError("a regression model has no probabilities; use predict")
-        return self._expected(data, known)
+        chances = self._expected(data, known)
+        return (
+            chances if targets.task == "multilabel" else chances[:, np.argsort(targets.classes[0])]
+        )
 
 
 class Regressor(RegressorMixin, Estimator):

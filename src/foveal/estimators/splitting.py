@@ -1,6 +1,7 @@
 """What the `split` argument means."""
 
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,14 +11,12 @@ import polars as pl
 
 from foveal.errors import InputError, listed, unknown
 from foveal.estimators.encoding import item_order
+from foveal.estimators.timeline import Timeline
 from foveal.features.targets import Targets
-from foveal.features.values import as_times, find_column
-from foveal.graph.arrays import Bools, Floats, Ints
+from foveal.features.values import find_column
+from foveal.graph.arrays import Bools, Ints
 from foveal.graph.data import Data, graph_of
-from foveal.graph.graph import Graph, take_rows
-from foveal.graph.graph_set import GraphSet
 from foveal.graph.origin import Split
-from foveal.graph.pair_set import PairSet
 from foveal.graph.splits import Shares, group_split, stratified_split, time_split
 from foveal.readers.folds import read_split
 
@@ -29,33 +28,12 @@ _FRACTIONS = re.compile(r"[\d.]+(/[\d.]+)+")
 class Division:
     split: Split
     description: str
-    column: str | None = None
-    """The column that decided it, which is then no feature."""
-    times: Floats | None = None
+    columns: tuple[str, ...] = ()
+    """The columns that decided it, which are then no features."""
+    timeline: Timeline | None = None
 
-    def as_of(self, data: Data, rows: Ints) -> tuple[Data, Bools]:
-        """The data without the edges that came after `rows`, and which items were there by then."""
-        if self.times is None or not len(rows):
-            return data, np.ones(len(data), bool)
-        moment = self.times[rows].max()
-        present = ~(self.times > moment)
-        if isinstance(data, GraphSet):
-            return data, present
-        graph = graph_of(data)
-        nodes = ~(self._times_in(graph.table, data, len(graph)) > moment)
-        sources, targets = graph.links.rows, graph.links.indices
-        later = self._times_in(graph.edge_table, data, graph.num_edges) > moment
-        kept = np.flatnonzero(nodes[sources] & nodes[targets] & ~later)
-        then: Graph = graph.with_edges(
-            sources[kept], targets[kept], take_rows(graph.edge_table, kept)
-        )
-        return replace(data, graph=then) if isinstance(data, PairSet) else then, present
-
-    def _times_in(self, table: pl.DataFrame, data: Data, rows: int) -> Floats:
-        for name in table.columns:
-            if name.casefold() == str(self.column).casefold():
-                return as_times(table[name], data.origin)
-        return np.full(rows, np.nan)
+    def data_by(self, data: Data, rows: Ints) -> Data:
+        return data if self.timeline is None else self.timeline.data_by(data, rows)
 
 
 def divide(
@@ -69,9 +47,15 @@ def divide(
     elif split is None or (isinstance(split, str) and _is_rule(split)):
         if fold is not None:
             raise InputError(f"--fold goes with a split file, not with --split {split}")
+        if split is None and data.origin.folds:
+            own = next(iter(data.origin.folds))
+            warnings.warn(
+                f"{data.origin.name} is split at random; for its own split, give fold {own!r}",
+                stacklevel=2,
+            )
         division = _by_rule(data, labelled, strata, split or "random", np.random.default_rng(seed))
     elif isinstance(split, tuple | list):
-        division = Division(_given(split, len(data)), "as given")
+        division = Division(_given(split, data.origin.items or len(data), len(data)), "as given")
     else:
         division = Division(
             read_split(split, data, fold), f"fold {fold}" if fold else "from a file"
@@ -106,7 +90,10 @@ def _by_rule(
     order = item_order(data)
     rows = order[labelled[order]]
     kind, _, name = rule.partition(":")
-    column, times = None, None
+    column, timeline, edge_column = None, None, name
+    if kind == "time" and "," in name and name not in data.table.columns:
+        name, edge_column = name.rsplit(",", 1)
+        edge_column = find_column(graph_of(data).edge_table, edge_column, data.origin)
     if kind in ("time", "group"):
         column = find_column(data.table, name, data.origin)
     if column is None:
@@ -114,9 +101,9 @@ def _by_rule(
         parts = stratified_split(strata()[rows], shares, rng)
         rule = "random " + "/".join(f"{share:g}" for share in shares)
     elif kind == "time":
-        times = as_times(data.table[column], data.origin)
-        _need_values(data, column, rows[np.isnan(times[rows])])
-        parts = time_split(times[rows], DEFAULT_SHARES)
+        timeline = Timeline.of(data, column, edge_column)
+        _need_values(data, column, rows[np.isnan(timeline.items[rows])])
+        parts = time_split(timeline.items[rows], DEFAULT_SHARES)
     else:
         groups = data.table[column][rows].cast(pl.String)
         _need_values(data, column, rows[groups.is_null().to_numpy()])
@@ -125,7 +112,8 @@ def _by_rule(
         )
     if column is not None and not len(parts.test):
         raise InputError(f"{data.origin.name}: column {column!r} has too few values to split by")
-    return Division(Split(*(np.sort(rows[part]) for part in parts)), rule, column, times)
+    columns = (column, edge_column) if column else ()
+    return Division(Split(*(np.sort(rows[part]) for part in parts)), rule, columns, timeline)
 
 
 def _need_values(data: Data, column: str, lacking: Ints) -> None:
@@ -146,10 +134,13 @@ def _shares(text: str) -> Shares:
     return train, val, test
 
 
-def _given(parts: Any, size: int) -> Split:
+def _given(parts: Any, items: int, rows: int) -> Split:
+    """A mask may leave out the context nodes that follow the items."""
     wanted = "split must be three disjoint masks or lists of row numbers: train, val and test"
     try:
-        split = Split(*(_rows(np.asarray(part), size) for part in parts))
+        split = Split(
+            *(_rows(np.asarray(part), rows if len(part) == rows else items) for part in parts)
+        )
     except (IndexError, TypeError, ValueError) as error:
         raise InputError(wanted) from error
     if np.bincount(np.concatenate(split), minlength=1).max() > 1:

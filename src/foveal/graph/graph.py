@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,14 @@ from foveal.graph.origin import Origin
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
+
+
+class Listings(NamedTuple):
+    """Edges as they were listed, repeats and all."""
+
+    sources: Ints
+    targets: Ints
+    table: pl.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +41,8 @@ class Graph:
     matrix: Matrix | None = None
     """Ready-made float32 node features, dense or sparse."""
     origin: Origin = field(default_factory=Origin)
+    listings: Listings | None = None
+    """Kept where repeats of an edge differ, since a time split needs the earlier ones."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -66,7 +76,7 @@ class Graph:
         if not self.directed:
             sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
         links, order = Adjacency.from_pairs(sources, targets, len(self))
-        return replace(self, links=links, edge_table=take_rows(edge_table, order))
+        return replace(self, links=links, edge_table=take_rows(edge_table, order), listings=None)
 
     def subgraph(self, nodes: Ints) -> Self:
         """The given distinct nodes, in the given order, with the edges among them."""

@@ -51,6 +51,7 @@ class GraphSet:
             self.union,
             ids=self.union.ids[nodes],
             links=links,
+            listings=None,
             table=take_rows(self.union.table, nodes),
             edge_table=take_rows(self.union.edge_table, entries),
             matrix=None if self.union.matrix is None else self.union.matrix[nodes],

@@ -8,27 +8,29 @@ from foveal.graph.arrays import Ints
 from foveal.graph.graph import Graph, take_rows
 
 
-def sample_non_links(graph: Graph, links: Ints, nodes: Ints, rng: np.random.Generator) -> Ints:
-    """As many random pairs as `links`, none of them an edge or a link in either direction.
+def sample_non_links(
+    graph: Graph, links: Ints, count: int, nodes: Ints, rng: np.random.Generator
+) -> Ints:
+    """`count` random pairs of `nodes`, none of them an edge or one of `links` in either direction.
 
-    Nodes are drawn by their place in `nodes`. Pairs are distinct while the graph has room.
+    Pairs are distinct while the graph has room.
     """
     edges = np.concatenate([links, np.column_stack([graph.links.rows, graph.links.indices])])
     taken, found = _both_ways(edges, len(graph)), np.empty((0, 2), np.int64)
     for _attempt in range(20):
-        drawn = nodes[rng.integers(len(nodes), size=(2 * len(links) + 64, 2))]
+        drawn = nodes[rng.integers(len(nodes), size=(2 * count + 64, 2))]
         free = (drawn[:, 0] != drawn[:, 1]) & ~taken.holds(drawn[:, 0], drawn[:, 1])
         found = np.concatenate([found, drawn[free]])
         _, first = np.unique(found.min(1) * len(graph) + found.max(1), return_index=True)
         found = found[np.sort(first)]
-        if len(found) >= len(links):
+        if len(found) >= count:
             break
     if not len(found):
         raise InputError(
             f"{graph.origin.name}: nearly every pair is linked, so no non-link can be sampled; "
             "list some with a --target column"
         )
-    return found[np.arange(len(links)) % len(found)]
+    return found[np.arange(count) % len(found)]
 
 
 def without_pairs(graph: Graph, pairs: Ints) -> Graph:

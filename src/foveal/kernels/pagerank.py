@@ -115,7 +115,8 @@ def _rank(
                     waiting += 1
                 residue[to] += share
         for at in range(1, count + 1):
-            rank[at] += RESTART * residue[at]
+            # The nudge spreads ties over a hub's list, where they would favour its start.
+            rank[at] = (rank[at] + RESTART * residue[at]) * (1 + 1e-12 * (at * 0.618034 % 1))
             local[reached[at]] = 0
         _keep_best(
             reached, parent, rank[: count + 1], nodes[row], parents[row], hops[row], ranks[row]

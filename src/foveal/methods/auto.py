@@ -31,6 +31,10 @@ class AutoModel(Model):
         self.chosen: list[dict[str, Any]] = []
         self.verdict: list[str] = []
 
+    @property
+    def uses_labels(self) -> bool:
+        return any(model.uses_labels for model in self._models())
+
     def scorer(self, inputs: Inputs) -> Scorer:
         return lambda rows: self.predict(inputs, rows)
 

@@ -61,6 +61,10 @@ class FieldModel(Model):
             self.evaluator = InducedEvaluator(TRAITS, task.outputs, options.depth)
         self.pool_size = max(options.pool_size, options.field_size + 1)
 
+    @property
+    def uses_labels(self) -> bool:
+        return self.options.evidence
+
     def scorer(self, inputs: Inputs) -> Scorer:
         around, beliefs = self._surroundings(inputs), self._beliefs(inputs)
 

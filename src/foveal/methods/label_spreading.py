@@ -33,6 +33,10 @@ class LabelSpreading(Model):
         self.register_buffer("keep", torch.tensor(0.5))
         self.register_buffer("prior", torch.zeros(task.outputs))
 
+    @property
+    def uses_labels(self) -> bool:
+        return True
+
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         self.prior = problem.prior
 

@@ -1,5 +1,6 @@
 """`field` for links: a pair is scored from the fields of its two ends."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -41,7 +42,8 @@ class LinkModel(Model):
         return lambda rows: self._score(inputs, rows, self._meet(around, inputs, rows))
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
-        self.rarity = rarity_of(problem.inputs.x)
+        assert problem.inputs.ends is not None
+        self.rarity = rarity_of(problem.inputs.x[np.unique(problem.inputs.ends[problem.train])])
         score = self._prepared_scorer(problem.inputs, problem.train, len(problem.y))
         val_score = self._prepared_scorer(problem.val_inputs, problem.val, len(problem.y))
         trainer.minimise(title, self, self.options, problem, score, val_score)

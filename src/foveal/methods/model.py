@@ -23,6 +23,11 @@ class Model(nn.Module, ABC):
         super().__init__()
         self.shape, self.task, self.options = shape, task, options
 
+    @property
+    def uses_labels(self) -> bool:
+        """Whether it reads other nodes' known labels."""
+        return False
+
     @abstractmethod
     def scorer(self, inputs: Inputs) -> Scorer:
         """Do once the work on `inputs` that does not depend on the weights."""

@@ -36,6 +36,10 @@ class RecurrentModel(WholeGraphModel):
             directed=shape.directed,
         )
 
+    @property
+    def uses_labels(self) -> bool:
+        return self.uses_evidence
+
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         self.uses_evidence = self.uses_evidence and problem.labels_are_near()
         super().fit(problem, trainer, title)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from foveal.kernels.neighbours import with_neighbours
 from foveal.kernels.sparse import SparseRows
-from foveal.nn.inputs import Features
+from foveal.nn.inputs import Features, initial_bound
 
 
 class GraphConv(nn.Module):
@@ -16,7 +16,7 @@ class GraphConv(nn.Module):
 
     def __init__(self, in_channels: int, out_channels: int) -> None:
         super().__init__()
-        bound = in_channels**-0.5
+        bound = initial_bound(in_channels)
         self.weight = nn.Parameter(
             torch.empty(out_channels, 2 * in_channels).uniform_(-bound, bound)
         )

@@ -27,10 +27,18 @@ def incoming(
     edges: Edges, nodes: int, edge_attr: Tensor | None = None
 ) -> tuple[SparseRows, Tensor | None]:
     """Each node's sources, and the edge features in the same order."""
+    if edge_attr is not None and edge_attr.ndim == 1:
+        edge_attr = edge_attr[:, None]
     if isinstance(edges, SparseRows):
         return edges, edge_attr
     links, order = SparseRows.from_edge_index(edges, nodes)
     return links, None if edge_attr is None else edge_attr[order]
+
+
+def initial_bound(in_channels: int) -> float:
+    if in_channels < 1:
+        raise ValueError("in_channels must be at least 1; sizes are not inferred from the input")
+    return in_channels**-0.5
 
 
 class FeatureLinear(nn.Module):
@@ -40,7 +48,7 @@ class FeatureLinear(nn.Module):
         self, in_channels: int, out_channels: int, dropout: float = 0.0, bias: bool = True
     ) -> None:
         super().__init__()
-        bound = in_channels**-0.5
+        bound = initial_bound(in_channels)
         # A row for each input, so that a sparse product reads whole rows.
         self.weight = nn.Parameter(torch.empty(in_channels, out_channels).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(out_channels)) if bias else None

@@ -24,9 +24,12 @@ class DenseReadout(nn.Module):
         )
 
     def forward(self, pooled: Tensor) -> Tensor:
+        norm = self.norm
+        if len(pooled) > 1:
+            return self.layers(norm(pooled))
         # One graph has no batch statistics, so the running ones stand in.
-        self.norm.train(self.training and len(pooled) > 1)
-        return self.layers(self.norm(pooled))
+        running = (norm.running_mean, norm.running_var)
+        return self.layers(nn.functional.batch_norm(pooled, *running, norm.weight, norm.bias))
 
 
 def graphs_of(states: Tensor, batch: Tensor | None, batch_size: int | None) -> tuple[Tensor, int]:
