@@ -142,3 +142,9 @@ def test_a_wrong_sheet_is_named_with_the_way_to_choose_another(tmp_path):
         pd.DataFrame({"payer": ["a"], "payee": ["a"]}).to_excel(book, sheet_name="Zahlungen")
     with pytest.raises(InputError, match=r"sheet 'Kunden', one of 2; .* call it edges"):
         read(path, edges=path)
+
+
+def test_an_adjacency_list_is_not_taken_for_edges_with_columns(write):
+    with pytest.raises(InputError, match="adjacency list"):
+        read(write("g.csv", "a;b;c;d\nb;c\nc;a;d\nd;a\n"))
+    assert read(write("g.csv", "a;b;0.5\nb;c\nc;a;2\n")).num_edges == 3

@@ -155,10 +155,21 @@ def _with_header_as_row(table: Table) -> Table:
             f"{table.name}: is a square of numbers, like an adjacency matrix; save it as .mtx or "
             "sparse .npz, or if it does list edges, give it a header"
         )
+    if len(names) > 2 and _lists_neighbours(frame):
+        raise InputError(
+            f"{table.name}: its uneven rows of ids look like an adjacency list; export an edge "
+            "table, or if each row is one edge, give it a header"
+        )
     if names[2:] == ["column_3"] and cells[2] and _are_triples(frame):
         table = replace(table, frame=frame.rename({"target": "relation", "column_3": "target"}))
         return table.noting("there is no header row, and rows are read as source, relation, target")
     return table.noting("there is no header row, so the first two columns are the edges' ends")
+
+
+def _lists_neighbours(frame: pl.DataFrame) -> bool:
+    """Whether the third column has gaps, and otherwise nothing but the ids of the first two."""
+    first, second, third = (column.cast(pl.String) for column in frame[:, :3])
+    return third.has_nulls() and set(third.drop_nulls()) <= {*first, *second} and third.count() > 0
 
 
 def _are_triples(frame: pl.DataFrame) -> bool:

@@ -7,7 +7,7 @@ import polars as pl
 
 from foveal.graph.adjacency import Adjacency
 from foveal.graph.arrays import Bools, Ints, Matrix, offsets_of
-from foveal.graph.graph import Graph
+from foveal.graph.graph import Graph, Listings
 from foveal.graph.origin import Origin
 
 _SENTENCES = {
@@ -55,10 +55,11 @@ def linked(
     counts["both_directions"] = listings - len(rows)
     counts["self_loops"] = int((rows == columns).sum())
     notes = [_SENTENCES[name].format(count) for name, count in counts.items() if count]
-    merged = pl.DataFrame()
+    merged, listed = pl.DataFrame(), None
     if order is not None and edge_table is not None:
         merged, conflicts = _one_row_each(edge_table, order, first)
         if conflicts:
+            listed = Listings(sources, targets, edge_table)
             notes.append(
                 f"Edges repeated with different values: {conflicts:,}. Each keeps the row with the "
                 "greatest values; to add up repeats, do so before reading."
@@ -66,7 +67,7 @@ def linked(
     links = Adjacency(offsets_of(np.bincount(rows, minlength=len(ids))), columns.astype(np.int32))
     origin = replace(origin, counts=counts, notes=(*origin.notes, *notes))
     table = table if table is not None and table.width else pl.DataFrame()
-    return Graph(ids.alias("id"), links, directed, table, merged, matrix, origin)
+    return Graph(ids.alias("id"), links, directed, table, merged, matrix, origin, listed)
 
 
 def _starts(values: Ints) -> Bools:
