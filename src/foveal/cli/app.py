@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (demo, inspect, fit, predict, evaluate):
-    app.command()(command)
+    app.command(short_help=str(command.__doc__).splitlines()[0])(command)
 
 
 def _print_version(asked: bool) -> None:

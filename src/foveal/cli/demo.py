@@ -15,7 +15,7 @@ def demo(
     from foveal.cli.output import write_table
     from foveal.estimators.fitting import fit_model
     from foveal.estimators.folder import save_model
-    from foveal.estimators.settings import Settings
+    from foveal.estimators.settings import Settings, using_threads
     from foveal.readers import read
     from foveal.studies.accounts import make_accounts
     from foveal.training.progress import Progress
@@ -33,10 +33,13 @@ def demo(
 
     graph = read(nodes, edges=edges, target="fraud")
     typer.echo(f"\nFitting on {len(graph)} accounts ...")
-    fitted = fit_model(graph, Settings(options={"effort": "low"}), progress=Progress(visible=True))
-    plain = fit_model(graph, Settings(method="mlp"))
+    # On so small a graph a second thread gains little, and on a busy machine it loses much.
+    with using_threads(1):
+        settings = Settings(options={"effort": "low"})
+        fitted = fit_model(graph, settings, progress=Progress(visible=True))
+        plain = fit_model(graph, Settings(method="mlp"))
+        write_table(fitted.predictions(graph), predictions, raw_text=False)
     save_model(fitted, model, force=True)
-    write_table(fitted.predictions(graph), predictions, raw_text=False)
     _show(predictions)
 
     typer.echo(f"\nOn {fitted.record['rows']['test']} accounts that neither model trained on:")
