@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 from ablations import ABLATIONS
+from generated import GENERATED
 
 import foveal
 from foveal.graph.perturbations import false_links, noise_nodes, stretched
@@ -75,7 +76,7 @@ SUITES = {
     ],
     "baselines": [
         case
-        for name, seeds in (("cora", 3), ("pubmed", 2))
+        for name, seeds in (("cora", 3), ("pubmed", 1))
         for case in (
             *(plain(name, method, seeds) for method in (*BASELINES, "field", "recurrent")),
             Case(
@@ -96,12 +97,18 @@ SUITES = {
         for label, (config, patch) in ABLATIONS.items()
         for name in ("cora", "cora, stretched", "cora, false links", "squirrel_filtered")
     ],
+    "generated": [
+        Case(name, label, 3, {"method": "field"}, ABLATIONS[label][1])
+        for label in ("field", "no mixing of classes")
+        for name in GENERATED
+    ],
 }
 
 
 def run(case, seed, threads):
     name, _, change = case.data.partition(", ")
-    data, estimator, split = read(name), foveal.NodeClassifier, {"split": "50/20/30"}
+    data = GENERATED[name](np.random.default_rng(seed)) if name in GENERATED else read(name)
+    estimator, split = foveal.NodeClassifier, {"split": "50/20/30"}
     if change in NOISE:
         perturb, amount = NOISE[change]
         data = perturb(data, amount, np.random.default_rng(seed))

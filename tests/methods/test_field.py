@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
+from generated import paired_classes
 from samples import community_graph
 from torch.testing import assert_close
 
@@ -118,3 +119,10 @@ def test_opinions_come_from_a_network_that_never_saw_the_centre():
     said, labels = beliefs.of(nodes, blind=torch.tensor([False, False, True]))
     assert said[..., 0].tolist() == [[0, 0, 0], [2, 2, 2], [0, 1, 0]]
     assert labels[..., 0].tolist() == [[0, 1, 0], [0, 1, 1], [0, 0, 0]]
+
+
+def test_it_learns_classes_that_link_to_other_classes():
+    # The features alone give about 0.45.
+    graph = paired_classes(np.random.default_rng(0), 1600)
+    model = foveal.NodeClassifier(method="field").fit(graph, split="50/20/30")
+    assert model.metrics_["test"]["accuracy"] > 0.6

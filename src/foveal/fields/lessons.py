@@ -12,21 +12,18 @@ from foveal.fields.readings import Beliefs, read_nodes
 from foveal.graph.arrays import Bools, Ints, positions_of
 from foveal.nn.additive import Reading
 from foveal.training.loop import batches
-from foveal.training.tasks import Task
 
 _CHUNK = 1024
 
 
 class Lessons:
-    def __init__(
-        self, centres: Ints, pools: Pools, blind: Bools, beliefs: Beliefs, task: Task, prior: Tensor
-    ) -> None:
+    def __init__(self, centres: Ints, pools: Pools, blind: Bools, beliefs: Beliefs) -> None:
         """Centres marked `blind` are shown no labels."""
         self.centres, self.pools, self.blind = centres, pools, blind
-        self.beliefs, self.task, self.prior = beliefs, task, prior
+        self.beliefs = beliefs
         self.places = positions_of(centres, len(beliefs.folds))
         self.traits = self._each_chunk(
-            lambda some: read_nodes(self.pools_of(some), *self._said(some), task, prior).traits
+            lambda some: read_nodes(self.pools_of(some), *self._said(some)).traits
         )
 
     def pools_of(self, centres: Ints) -> Pools:
@@ -43,7 +40,7 @@ class Lessons:
 
     def narrowed(self, slots: Tensor) -> Self:
         fields = self.pools.slots(slots)
-        return type(self)(self.centres, fields, self.blind, self.beliefs, self.task, self.prior)
+        return type(self)(self.centres, fields, self.blind, self.beliefs)
 
     def _said(self, centres: Ints) -> tuple[Tensor, Tensor]:
         places = self.places[centres]

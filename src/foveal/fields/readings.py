@@ -7,30 +7,18 @@ from torch import Tensor
 
 from foveal.fields.pools import Pools
 from foveal.nn.additive import Reading
-from foveal.training.tasks import Task
 
-TRAITS = 17
+TRAITS = 9
 
 
-def read_nodes(
-    pools: Pools, opinions: Tensor, labels: Tensor, task: Task, prior: Tensor
-) -> Reading:
-    """`opinions` and `labels` are (centres, slots, outputs); `prior` is the mean training label.
+def read_nodes(pools: Pools, opinions: Tensor, labels: Tensor) -> Reading:
+    """`opinions` and `labels` are (centres, slots, outputs).
 
     Only the given slots are looked at, so a field's reading holds nothing from outside it.
     """
     present = pools.nodes >= 0
-    known = labels.ne(0).any(2)
-    own = task.expected(opinions) - prior
-    beliefs = torch.where(known[..., None], task.from_evidence(labels) - prior, own)
     ranks = (pools.ranks * present)[:, 1:]
     shares = ranks / ranks.sum(1, keepdim=True).clamp(min=1e-9)
-    around = (shares[..., None] * beliefs[:, 1:]).sum(1, keepdim=True)
-    centre, scale = own[:, :1], task.spread(prior)
-
-    def agreement(left: Tensor, right: Tensor) -> Tensor:
-        return (left * right).sum(2) / scale
-
     log_degrees = pools.degrees.log1p() - 1.5
     traits = [
         (pools.ranks.clamp(min=1e-6) / pools.ranks[:, :1]).log(),
@@ -40,16 +28,8 @@ def read_nodes(
         log_degrees,
         log_degrees[:, :1],
         pools.likeness.masked_fill(pools.hops == 0, 0) * 5,
-        known,
-        agreement(beliefs, centre),
-        agreement(beliefs, around),
-        agreement(beliefs, beliefs),
-        agreement(own, centre),
-        agreement(own, beliefs),
-        agreement(centre, centre),
-        agreement(centre, around),
-        agreement(around, around),
         (pools.likeness[:, 1:] * shares).sum(1, keepdim=True) * 5,
+        labels.ne(0).any(2),
     ]
     stacked = torch.stack([trait.float().expand(present.shape) for trait in traits], 2)
     return Reading(present, stacked, opinions, labels)

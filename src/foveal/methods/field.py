@@ -36,12 +36,10 @@ class FieldModel(Model):
     """
 
     rarity: Tensor
-    prior: Tensor
 
     def __init__(self, shape: Shape, task: Task, options: Options) -> None:
         super().__init__(shape, task, options)
         self.register_buffer("rarity", torch.ones(shape.features))
-        self.register_buffer("prior", torch.zeros(task.outputs))
         self.opinions = FoldedMLP(
             shape.features,
             task.outputs,
@@ -82,7 +80,7 @@ class FieldModel(Model):
         return connect(pools, self._choose(self._read(pools, self.eval()._beliefs(inputs))))
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
-        self.rarity, self.prior = rarity_of(problem.inputs.x[problem.train]), problem.prior
+        self.rarity = rarity_of(problem.inputs.x[problem.train])
         folds = fit_opinions(self.opinions, problem, self.options, trainer, f"{title}, opinions")
         blind = trainer.rng.random(len(problem.train)) < _BLIND
         train = self._lessons(problem.inputs, problem.train, blind, folds)
@@ -153,10 +151,10 @@ class FieldModel(Model):
 
     def _lessons(self, inputs: Inputs, rows: Ints, blind: np.ndarray, folds: Tensor) -> Lessons:
         pools = self._surroundings(inputs).pools(rows, self.pool_size)
-        return Lessons(rows, pools, blind, self._beliefs(inputs, folds), self.task, self.prior)
+        return Lessons(rows, pools, blind, self._beliefs(inputs, folds))
 
     def _read(self, pools: Pools, beliefs: Beliefs) -> Reading:
-        return read_nodes(pools, *beliefs.of(pools.nodes), self.task, self.prior)
+        return read_nodes(pools, *beliefs.of(pools.nodes))
 
     def _surroundings(self, inputs: Inputs) -> Surroundings:
         return Surroundings(inputs.graph.neighbours[0], inputs.x, self.rarity.numpy())

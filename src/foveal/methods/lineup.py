@@ -11,6 +11,7 @@ from foveal.training.problem import Problem
 # What one recurrent model may cost, in multiplications or their equal in memory traffic.
 _BUDGETS = {"low": 5e11, "medium": 1e13, "high": 4e13}
 _FEWEST_EPOCHS = 30
+_MANY_LABELS = 5000
 
 
 class Entry(NamedTuple):
@@ -58,6 +59,9 @@ def _entries(problem: Problem, effort: str, merits: Mapping[str, float]) -> Iter
         yield from recurrent("wide recurrent", width=256, **lighter)
     elif is_narrow and (passing_wins or effort == "high"):
         yield from recurrent("deep recurrent", width=32, depth=10, epochs=200)
+    elif passing_wins and len(problem.train) >= _MANY_LABELS:
+        sizes = {"width": 32, "depth": 3, "epochs": 100, "dropout": 0.3, "input_dropout": 0.5}
+        yield from recurrent("deep recurrent", **dict(method.narrow) | sizes)
     if effort == "high" and not many_outputs:
         yield Entry("large field", "field", {"width": 128, "field_size": 32, "pool_size": 96})
         yield from recurrent("wide recurrent", width=128)

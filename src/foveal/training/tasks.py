@@ -49,14 +49,6 @@ class Task(ABC):
         """Labels as input: (rows, outputs), zero where unknown."""
         return y.nan_to_num()
 
-    def from_evidence(self, evidence: Tensor) -> Tensor:
-        """Known labels on the scale of `expected`."""
-        return evidence
-
-    def spread(self, mean: Tensor) -> Tensor:
-        """The total variance of labels with this mean, over all outputs."""
-        return (mean * (1 - mean)).sum().clamp(min=1e-6)
-
     def merit(self, scores: Tensor, y: Tensor, weights: Tensor) -> float:
         """What validation maximises when it chooses an epoch, a model or a blend."""
         errors = (self.expected(scores) - self.ideal(y)).square().nanmean(-1)
@@ -134,9 +126,6 @@ class MultiLabel(Task):
     def evidence(self, y: Tensor) -> Tensor:
         return (2 * y - 1).nan_to_num()
 
-    def from_evidence(self, evidence: Tensor) -> Tensor:
-        return (evidence + 1) / 2
-
 
 class Regression(Task):
     """One or more numbers, standardised for training. `y` is (rows, outputs) with NaN gaps."""
@@ -152,9 +141,6 @@ class Regression(Task):
 
     def metrics(self, expected: Floats, y: np.ndarray) -> dict[str, float]:
         return metrics.of_values(expected, y)
-
-    def spread(self, mean: Tensor) -> Tensor:
-        return torch.tensor(float(self.outputs))
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
