@@ -81,6 +81,11 @@ class Fitted:
         """The labels are `answers`, else the data's `columns`, else those of the fit."""
         data = self._items_of(data)
         arranged, familiar = self.arrange(data, known)
+        if familiar and self.settings.refit:
+            raise InputError(
+                f"{data.origin.name}: the model was refitted on all of this data's labels; "
+                "its test scores from before that are in metrics.json"
+            )
         if isinstance(data, PairSet) and self.memory.non_links is not None and answers is None:
             columns = columns or data.origin.targets or [c for c in data.table.columns if c == LINK]
             if (links := listed_links(data, columns)) is not None:
@@ -98,11 +103,6 @@ class Fitted:
         evaluation = self.scored(
             arranged, answers, data.origin, rows, "test" if familiar else "labelled"
         )
-        if familiar and self.settings.refit:
-            raise InputError(
-                f"{data.origin.name}: the model was refitted on all of this data's labels; "
-                "its test scores from before that are in metrics.json"
-            )
         if not evaluation.rows:
             which = "test row of the model's split" if familiar else "row"
             raise InputError(f"{data.origin.name}: no {which} has a label, so none can be scored")
