@@ -9,10 +9,12 @@ import pytest
 import foveal
 
 SCRIPT = """
-import torch
+import numpy as np
 from foveal.kernels import pooling
-print(pooling.pool(torch.ones(2, 1), torch.zeros(2).long(), 1).tolist())
-print(len(pooling._forward.stats.cache_hits), pooling.__file__)
+out = np.zeros((1, 3, 1))
+pooling.pool_forward(np.ones((2, 1)), np.zeros(2, int), out)
+print(out[..., 0].tolist())
+print(len(pooling.pool_forward.stats.cache_hits), pooling.__file__)
 """
 
 

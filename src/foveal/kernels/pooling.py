@@ -5,21 +5,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
-from foveal.kernels.compiling import array, has_kernel, kernel
-
-
-def pool(states: Tensor, batch: Tensor, graphs: int) -> Tensor:
-    """`[mean ‖ max ‖ sum]`: (nodes, m) to (graphs, 3m). A graph with no nodes gets zeros."""
-    if len(batch) != len(states):
-        raise ValueError(f"batch has {len(batch)} entries for {len(states)} nodes")
-    if has_kernel(states):
-        return _Pool.apply(states, batch, graphs)
-    return pool_twin(states, batch, graphs)
+from foveal.kernels.compiling import kernel
 
 
 def pool_twin(states: Tensor, batch: Tensor, graphs: int) -> Tensor:
+    """`[mean ‖ max ‖ sum]`: (nodes, m) to (graphs, 3m). A graph with no nodes gets zeros."""
     sizes = batch.bincount(minlength=graphs)[:, None]
     total = states.new_zeros(graphs, states.shape[1]).index_add(0, batch, states)
     largest = torch.full_like(total, -torch.inf).scatter_reduce(
@@ -28,27 +19,8 @@ def pool_twin(states: Tensor, batch: Tensor, graphs: int) -> Tensor:
     return torch.cat([total / sizes.clamp(min=1), largest.masked_fill(sizes == 0, 0), total], 1)
 
 
-class _Pool(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, states: Tensor, batch: Tensor, graphs: int) -> Tensor:
-        out = states.new_zeros(graphs, 3, states.shape[1])
-        ctx.sizes = _forward(array(states), array(batch), array(out))
-        ctx.largest = array(out[:, 1].clone())
-        ctx.save_for_backward(states, batch)
-        return out.flatten(1)
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
-        states, batch = ctx.saved_tensors
-        out = states.new_empty(states.shape)
-        upstream = array(grad.unflatten(1, (3, -1)))
-        _backward(array(states), array(batch), ctx.sizes, ctx.largest, upstream, array(out))
-        return out, None, None
-
-
 @kernel
-def _forward(states: Any, batch: Any, out: Any) -> Any:
+def pool_forward(states: Any, batch: Any, out: Any) -> Any:
     sizes = np.zeros(len(out), states.dtype)
     for node in range(len(states)):
         graph = batch[node]
@@ -68,7 +40,7 @@ def _forward(states: Any, batch: Any, out: Any) -> Any:
 
 
 @kernel
-def _backward(states: Any, batch: Any, sizes: Any, largest: Any, grad: Any, out: Any) -> None:
+def pool_backward(states: Any, batch: Any, sizes: Any, largest: Any, grad: Any, out: Any) -> None:
     zero, one = states.dtype.type(0), states.dtype.type(1)
     # Nodes that tie for a maximum share its gradient, as they do in torch.
     shares = np.zeros_like(largest)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from foveal.kernels.pooling import pool
+from foveal.kernels.step import finish_step
 from foveal.nn.graph_conv import GraphConv
 from foveal.nn.inputs import Edges, Features, incoming
 from foveal.nn.readout import DenseReadout, graphs_of
@@ -58,9 +58,11 @@ class DRGNN(nn.Module):
         graph_attr: Tensor | None = None,
     ) -> Tensor:
         links, _ = incoming(edge_index, len(x))
-        steps = [self.norm(self.activation(self.first(x, links)))]
-        for _step in range(self.depth - 1):
-            steps.append(self.norm(self.activation(self.cell(steps[-1], links))))
-        batch, graphs = graphs_of(steps[0], batch, batch_size)
-        pooled = [pool(states, batch, graphs) for states in steps]
+        raw, pooled = self.first(x, links), []
+        batch, graphs = graphs_of(raw, batch, batch_size)
+        for step in range(self.depth):
+            summary, spread = finish_step(self.activation(raw), self.norm, links, batch, graphs)
+            pooled.append(summary)
+            if step + 1 < self.depth:
+                raw = self.cell.combine(spread)
         return self.readout(torch.cat(pooled if graph_attr is None else [*pooled, graph_attr], 1))

@@ -26,4 +26,8 @@ class GraphConv(nn.Module):
         if isinstance(x, SparseRows):
             own, others = self.weight.T.chunk(2)
             return x @ own + links @ (x @ others) + self.bias
-        return nn.functional.linear(with_neighbours(x, links), self.weight, self.bias)
+        return self.combine(with_neighbours(x, links))
+
+    def combine(self, spread: Tensor) -> Tensor:
+        """From each node's state beside its neighbours' sum: (nodes, 2 × in)."""
+        return nn.functional.linear(spread, self.weight, self.bias)
