@@ -38,7 +38,7 @@ def foveal_epoch(inputs, y):
     )
 
 
-def peer_epoch(graphs, inputs, y):
+def peer_epoch(graphs, inputs, y, fused):
     features = torch.from_numpy(inputs.x).split(np.diff(graphs.offsets).tolist())
     data = [
         Data(x=x, edge_index=graph.edge_index, y=label)
@@ -46,7 +46,7 @@ def peer_epoch(graphs, inputs, y):
     ]
     loader = DataLoader(data, batch_size=BATCH, shuffle=True)
     model = PygDRGNN(inputs.x.shape[1], 2, WIDTH, DEPTH)
-    optimiser = torch.optim.AdamW(model.parameters(), lr=1e-3, weight_decay=5e-4, fused=True)
+    optimiser = torch.optim.AdamW(model.parameters(), lr=1e-3, weight_decay=5e-4, fused=fused)
     return lambda: take_steps(
         optimiser, (cross_entropy(model(b.x, b.edge_index, b.batch), b.y) for b in loader)
     )
@@ -61,16 +61,21 @@ def main():
     inputs = arrange(graphs, encoder).inputs
     targets = Targets.fit(graphs.table, graphs.origin.targets, origin=graphs.origin)
     y = torch.tensor(targets.encode(graphs.table))
-    epochs = {"Foveal": foveal_epoch(inputs, y), "PyTorch Geometric": peer_epoch(graphs, inputs, y)}
+    epochs = {
+        "Foveal": foveal_epoch(inputs, y),
+        "PyTorch Geometric": peer_epoch(graphs, inputs, y, fused=None),
+        "PyTorch Geometric with fused AdamW": peer_epoch(graphs, inputs, y, fused=True),
+    }
     seconds = {name: [] for name in epochs}
     for _ in range(rounds + 1):
         for name, epoch in epochs.items():
             start = time.perf_counter()
             epoch()
             seconds[name].append(time.perf_counter() - start)
-    ours, peer = (statistics.median(times[1:]) for times in seconds.values())
+    medians = {name: statistics.median(times[1:]) for name, times in seconds.items()}
     print(f"{torch.get_num_threads()} threads, median of {rounds} epochs after one to warm up")
-    print(f"Foveal {ours:.2f} s, PyTorch Geometric {peer:.2f} s: {peer / ours:.2f} times as fast")
+    for name, median in medians.items():
+        print(f"{name}: {median:.2f} s, {median / medians['Foveal']:.2f} times Foveal's")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Whole fits beside 200 training epochs of a two-layer GAT of width 128, in one process.
 
-python benchmarks/field_speed.py
+python benchmarks/field_speed.py [--timed 200]
 """
 
+import argparse
 import time
 
 import torch
@@ -37,13 +38,17 @@ def seconds(work, *arguments):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--timed", type=int, default=EPOCHS, help="GAT epochs to time and scale up")
+    timed = parser.parse_args().timed
     print(f"{torch.get_num_threads()} threads; imports and compiling are left out on both sides")
     cora = foveal.read("cora")
     fit_gat(cora.to_pyg(), 2)
     fit_foveal(cora, "auto", epochs=1)
     for name, method in (("cora", "auto"), ("github", "field")):
         graph = foveal.read(name)
-        ours, peer = seconds(fit_foveal, graph, method), seconds(fit_gat, graph.to_pyg(), EPOCHS)
+        ours = seconds(fit_foveal, graph, method)
+        peer = seconds(fit_gat, graph.to_pyg(), timed) * EPOCHS / timed
         print(f"{name}: {method} {ours:.1f} s, GAT {peer:.1f} s: {ours / peer:.3f} of its time")
 
 
