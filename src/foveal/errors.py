@@ -26,6 +26,12 @@ def unknown(what: str, name: str, known: Iterable[str], where: str = "") -> Inpu
     return InputError(f"{where + ': ' if where else ''}no {what} {name!r}; {fix}")
 
 
+def missing_extra(extra: str, purpose: str) -> InputError:
+    return InputError(
+        f"{purpose} needs Foveal's {extra!r} extra; in its clone, run: pip install '.[{extra}]'"
+    )
+
+
 def printable(text: str) -> str:
     """One line, in which a user's control characters are shown and not obeyed."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from foveal.graph.arrays import Ints
+from foveal.methods.reasons import Explainer, Reasons
 from foveal.training.loop import Trainer, batched
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
@@ -47,6 +49,19 @@ class Model(nn.Module, ABC):
         self.eval()
         with torch.no_grad():
             return batched(self.scorer(inputs), batch_size or self.options.batch_size)(rows)
+
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        """A vector for each row. A model with no hidden state gives its scores."""
+        return self.predict(inputs, rows, batch_size)
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        """A model that cannot put its score on nodes gives all of it under one name."""
+
+        def explain(row: int, output: int) -> Reasons:
+            score = float(self.predict(inputs, np.array([row]))[0, output])
+            return Reasons(0.0, other={"model": score})
+
+        return explain
 
     def plan(self) -> dict[str, Any]:
         """The choices made in fitting that decide which weights there are, as JSON values."""

@@ -1,6 +1,6 @@
 """All that a model is given: encoded data, and the labels that it may know."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -23,6 +23,7 @@ class Shape:
     edge_features: int = 0
     item_features: int = 0
     directed: bool = False
+    molecular: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +41,15 @@ class Inputs:
     """For links: each pair's two nodes."""
     known: Tensor | None = None
     """For nodes: the labels that may serve as evidence for other nodes, the rest blank."""
+    smiles: Sequence[str] | None = None
+    """For molecules: each one's SMILES, empty where it could not be read."""
 
     @property
     def shape(self) -> Shape:
         edge, item = (
             0 if part is None else part.shape[1] for part in (self.edge_attr, self.item_x)
         )
-        return Shape(self.x.shape[1], edge, item, self.graph.directed)
+        return Shape(self.x.shape[1], edge, item, self.graph.directed, self.smiles is not None)
 
 
 @dataclass(frozen=True, eq=False)

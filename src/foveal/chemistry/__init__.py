@@ -1,0 +1,1 @@
+"""Molecules, through RDKit. Nothing here imports it until it is used."""

@@ -1,0 +1,1 @@
+"""Explanations, pictures and pages, drawn from plain records."""
