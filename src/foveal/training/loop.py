@@ -35,6 +35,8 @@ class Trainer:
     curves: list[Curve] = field(default_factory=list)
     stops: Mapping[str, int] = field(default_factory=dict)
     """In a refit, the epoch that validation chose for the run of each title."""
+    watch: Callable[[Curve], None] | None = None
+    """Called after each epoch. It may raise to end the fit."""
 
     def batches(self, rows: Ints, options: Options) -> Iterator[Ints]:
         """Shuffled. Unless a size was asked for, few rows still give several steps an epoch."""
@@ -94,6 +96,8 @@ class Trainer:
                         best, curve.best_epoch = reached, number + 1
                         best_weights = {k: v.clone() for k, v in module.state_dict().items()}
                 advance(f"loss {curve.losses[-1]:.4f}, best epoch {curve.best_epoch}")
+                if self.watch is not None:
+                    self.watch(curve)
                 if options.patience and number + 1 - curve.best_epoch >= options.patience:
                     break
         if best_weights is not None:
