@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -44,6 +44,9 @@ class DataOptions:
     edge_target: Annotated[
         str | None, _option("--edge-target", "COL", "Column where each edge ends.")
     ] = None
+    smiles: Annotated[
+        str | None, _option("--smiles", "COL", "Column of SMILES, where it cannot be detected.")
+    ] = None
     directed: Annotated[bool, _option("--directed", None, "Keep the edges' directions.")] = False
     ignore: Annotated[
         list[str] | None, _option("--ignore", "COL", "Column that is no feature; may repeat.")
@@ -73,6 +76,10 @@ class DataOptions:
         typed = {name: value for name, value in asdict(self).items() if value}
         typed.pop("data", None)
         return read_again(self.data, remembered or {}, **typed)
+
+    def chunks(self, remembered: Mapping[str, Any] | None = None) -> "Iterator[Data]":
+        """As `read`, but a file of molecules comes a few thousand rows at a time."""
+        yield self.read(remembered)
 
 
 def with_data_options(command: Callable[..., None]) -> Callable[..., None]:

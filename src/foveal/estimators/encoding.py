@@ -13,7 +13,7 @@ import polars as pl
 
 from foveal.features.encoder import FeatureEncoder
 from foveal.graph.arrays import Ints, positions_of
-from foveal.graph.data import Data, graph_of
+from foveal.graph.data import Data, graph_of, smiles_of
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.graph.origin import Split
@@ -48,7 +48,8 @@ def arrange(data: Data, encoder: FeatureEncoder) -> Arranged:
     x, edge_attr, item_x = encoded.x, encoded.edge_attr, encoded.item_x
     bare = Graph(graph.ids, graph.links, graph.directed)
     if isinstance(data, GraphSet):
-        return Arranged(Inputs(bare, x, edge_attr, item_x, offsets=data.offsets), order)
+        inputs = Inputs(bare, x, edge_attr, item_x, offsets=data.offsets, smiles=smiles_of(data))
+        return Arranged(inputs, order)
     nodes = order if isinstance(data, Graph) else _by_id(graph.ids)
     if (np.diff(nodes) < 0).any():
         numbers = pl.DataFrame({"row": np.arange(graph.num_edges)})

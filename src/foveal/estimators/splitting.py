@@ -15,7 +15,7 @@ from foveal.estimators.timeline import Timeline
 from foveal.features.targets import Targets
 from foveal.features.values import find_column
 from foveal.graph.arrays import Bools, Ints
-from foveal.graph.data import Data, graph_of
+from foveal.graph.data import Data, graph_of, readable
 from foveal.graph.origin import Split
 from foveal.graph.splits import Shares, group_split, stratified_split, time_split
 from foveal.readers.folds import read_split
@@ -40,6 +40,8 @@ def divide(
     data: Data, labelled: Bools, strata: Callable[[], Ints], split: Any, fold: str | None, seed: int
 ) -> Division:
     """`strata()` gives a number for each item; it is called for a random split alone."""
+    is_read = readable(data)
+    labelled = labelled & is_read
     if split is None and fold is not None:
         if fold not in data.origin.folds:
             raise unknown("fold", fold, data.origin.folds, data.origin.name)
@@ -63,7 +65,8 @@ def divide(
     train, val, test = division.split
     if not labelled[train].any():
         raise InputError(f"{data.origin.name}: the split has no labelled training row")
-    return replace(division, split=Split(train[labelled[train]], val[labelled[val]], test))
+    parts = Split(train[labelled[train]], val[labelled[val]], test[is_read[test]])
+    return replace(division, split=parts)
 
 
 def strata_of(targets: Targets, data: Data) -> Ints:

@@ -14,7 +14,7 @@ from foveal.features.spelling import GAPS, TRUTHS, as_text, category_keys
 from foveal.features.targets import Targets
 from foveal.features.values import find_column
 from foveal.graph.arrays import Floats, Ints
-from foveal.graph.data import Data
+from foveal.graph.data import Data, readable
 from foveal.graph.origin import Split
 
 # With fewer, a tenth of the class is not one whole item.
@@ -28,7 +28,7 @@ def find_warnings(
     """A sentence or two for each thing that would make the scores mislead."""
     encoded = targets.encode(data.table, data.origin)
     labels = label_columns(encoded)
-    known = np.flatnonzero(~np.isnan(labels).all(axis=1))
+    known = np.flatnonzero(~np.isnan(labels).all(axis=1) & readable(data))
     judged = known if split is None else np.intersect1d(known, np.union1d(split.train, split.val))
     return [
         *find_leaks(data, targets, encoder, labels, judged),

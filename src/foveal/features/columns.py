@@ -41,6 +41,9 @@ class ColumnEncoder(Protocol):
     @property
     def width(self) -> int: ...
 
+    def names(self, column: str) -> list[str]:
+        """A readable name for each of the `width` features."""
+
     def encode(self, series: pl.Series, source: Source) -> Matrix: ...
 
     def to_json(self) -> dict[str, Any]: ...
@@ -88,6 +91,10 @@ def _with_gap_flag(columns: list[Floats], values: Floats, has_gaps: bool) -> Flo
     return np.nan_to_num(np.column_stack([*columns, *flag]).astype(np.float32), copy=False)
 
 
+def _gap_name(column: str, has_gaps: bool) -> list[str]:
+    return [f"{column} is empty"] * has_gaps
+
+
 @dataclass(frozen=True)
 class NumberEncoder:
     kind: ClassVar[str] = "number"
@@ -105,6 +112,9 @@ class NumberEncoder:
     @property
     def width(self) -> int:
         return 1 + self.has_gaps
+
+    def names(self, column: str) -> list[str]:
+        return [column, *_gap_name(column, self.has_gaps)]
 
     def encode(self, series: pl.Series, source: Source) -> Floats:
         values = _read(NUMBERS, series, source, self.decimal_comma)
@@ -132,6 +142,9 @@ class BooleanEncoder:
     @property
     def width(self) -> int:
         return 1 + self.has_gaps
+
+    def names(self, column: str) -> list[str]:
+        return [column, *_gap_name(column, self.has_gaps)]
 
     def encode(self, series: pl.Series, source: Source) -> Floats:
         source.require_plain(series, "yes or no")
@@ -181,6 +194,11 @@ class DateEncoder:
     @property
     def width(self) -> int:
         return 5 + 2 * self.has_clock + self.has_gaps
+
+    def names(self, column: str) -> list[str]:
+        periods = ["time of year", "day of week", "time of day"][: 2 + self.has_clock]
+        circles = [f"{column}: {period} ({wave})" for period in periods for wave in ("sin", "cos")]
+        return [column, *circles, *_gap_name(column, self.has_gaps)]
 
     def encode(self, series: pl.Series, source: Source) -> Floats:
         seconds = _read(DATES, series, source, self.day_first)

@@ -7,16 +7,18 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from foveal.chemistry import ATOM_FEATURES
 from foveal.errors import InputError
 from foveal.features.column_names import column_key
 from foveal.features.kinds import Verdict
 from foveal.features.matrix import MatrixEncoder
+from foveal.features.molecules import MoleculeEncoder
 from foveal.features.node_kinds import NODE_KINDS, with_kinds_as_fitted
-from foveal.features.structure import STRUCTURE_WIDTH, structural_features
+from foveal.features.structure import STRUCTURE_FEATURES, STRUCTURE_WIDTH, structural_features
 from foveal.features.table import TableEncoder, side_by_side
 from foveal.features.values import Source
-from foveal.graph.arrays import Floats, Ints, Matrix, gather_runs
-from foveal.graph.data import Data, graph_of
+from foveal.graph.arrays import Bools, Floats, Ints, Matrix, gather_runs
+from foveal.graph.data import Data, graph_of, is_molecular, readable
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 
@@ -50,14 +52,17 @@ class FeatureEncoder:
     """What was left out or assumed, and why."""
     node_kinds: dict[str, Any] | None = None
     """What tells the node tables apart, where there were several."""
+    molecules: MoleculeEncoder | None = None
 
     @classmethod
     def fit(cls, data: Data, rows: Ints, *, exclude: Sequence[str] = ()) -> Self:
         """Learns from the items `rows` alone, leaving out the items' columns `exclude`."""
         graph, rows = graph_of(data), np.unique(rows).astype(np.int64)
-        node_rows, edge_rows = _allowed_rows(data, rows)
         keys = {column_key(name) for name in exclude}
         excluded = [name for name in data.table.columns if column_key(name) in keys]
+        if isinstance(data, GraphSet) and is_molecular(data):
+            return cls._fit_molecules(data, rows, excluded)
+        node_rows, edge_rows = _allowed_rows(data, rows)
         node_source, edge_source, item_source = _sources_of(data)
         nodes, on_nodes = TableEncoder.fit(
             graph.table,
@@ -81,26 +86,65 @@ class FeatureEncoder:
         for table, found in (("node", on_nodes), ("edge", on_edges)):
             for name, verdict in found.items():
                 verdicts[f"{table}.{name}" if name in verdicts else name] = verdict
-        notes = [f"Column {name!r} {one.remark}." for name, one in verdicts.items() if one.remark]
+        notes = _remarks(verdicts)
         if matrix is None and not nodes.width:
             notes.append("The nodes have no features, so their degrees and triangles are used.")
         kinds = {name: verdict.kind for name, verdict in verdicts.items()}
         is_sparse, node_kinds = _suits_sparse(nodes, matrix), data.origin.options.get(NODE_KINDS)
         return cls(nodes, edges, items, matrix, is_sparse, kinds, notes, node_kinds)
 
+    @classmethod
+    def _fit_molecules(cls, data: GraphSet, rows: Ints, excluded: list[str]) -> Self:
+        """Other columns count only where asked for: they often hold the answer in another form."""
+        rows = rows[readable(data)[rows]]
+        unused = [name for name in data.table.columns if name not in data.origin.use]
+        source, exclude = _sources_of(data)[2], {*excluded, *unused}
+        items, verdicts = TableEncoder.fit(
+            data.table, rows, source, exclude=exclude, most_levels=_MOST_ITEM_LEVELS
+        )
+        kinds = {name: verdict.kind for name, verdict in verdicts.items()}
+        kinds[data.origin.options.get("smiles", "smiles")] = "smiles"
+        fixed, molecules = TableEncoder({}), MoleculeEncoder.fit(data, rows)
+        return cls(fixed, fixed, items, None, False, kinds, _remarks(verdicts), None, molecules)
+
     @property
     def width(self) -> int:
         """The number of columns of `Encoded.x`."""
+        if self.molecules is not None:
+            return len(ATOM_FEATURES)
         return self.nodes.width + (self.matrix.width if self.matrix else 0) or STRUCTURE_WIDTH
 
     @property
     def is_structural(self) -> bool:
-        return self.matrix is None and not self.nodes.width
+        return self.matrix is None and self.molecules is None and not self.nodes.width
+
+    def column_names(self) -> list[str]:
+        """A readable name for each column of `Encoded.x`."""
+        if self.molecules is not None:
+            return list(ATOM_FEATURES)
+        names = (self.matrix.names() if self.matrix else []) + self.nodes.names()
+        return names or list(STRUCTURE_FEATURES)
+
+    def unfamiliar(self, data: Data) -> Bools | None:
+        """Which molecules are unlike those fitted on; None for other data."""
+        if self.molecules is None or not isinstance(data, GraphSet) or not is_molecular(data):
+            return None
+        return self.molecules.unfamiliar(data)
 
     def encode(self, data: Data) -> Encoded:
         """A few values that cannot be read count as gaps, with an `UnreadValuesWarning`."""
         graph = graph_of(data)
+        if is_molecular(data) != (self.molecules is not None):
+            raise InputError(
+                f"{data.origin.name} holds molecules, but the model was fitted on other data"
+                if self.molecules is None
+                else f"{data.origin.name}: the model needs molecules; give SMILES or an SDF"
+            )
         blocks, on_edges, on_items = self.encode_columns(data)
+        item_x = side_by_side(on_items) if self.items.width else None
+        if self.molecules is not None:
+            bonds = side_by_side([graph.edge_table.to_numpy()])
+            return Encoded(side_by_side([graph.matrix]), bonds, item_x)
         if self.matrix is not None:
             if graph.matrix is None:
                 raise InputError(
@@ -113,7 +157,7 @@ class FeatureEncoder:
         return Encoded(
             side_by_side(blocks, as_sparse=self.is_sparse),
             side_by_side(on_edges) if self.edges.width else None,
-            side_by_side(on_items) if self.items.width else None,
+            item_x,
         )
 
     def encode_columns(self, data: Data) -> tuple[list[Matrix], list[Matrix], list[Matrix]]:
@@ -137,6 +181,7 @@ class FeatureEncoder:
             "kinds": dict(self.kinds),
             "notes": list(self.notes),
             "node_kinds": self.node_kinds,
+            "molecules": self.molecules and self.molecules.to_json(),
         }
 
     @classmethod
@@ -150,7 +195,12 @@ class FeatureEncoder:
             dict(state["kinds"]),
             list(state["notes"]),
             state.get("node_kinds"),
+            MoleculeEncoder.from_json(state["molecules"]) if state.get("molecules") else None,
         )
+
+
+def _remarks(verdicts: dict[str, Verdict]) -> list[str]:
+    return [f"Column {name!r} {one.remark}." for name, one in verdicts.items() if one.remark]
 
 
 def _sources_of(data: Data) -> tuple[Source, Source, Source]:

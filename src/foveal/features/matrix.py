@@ -47,6 +47,10 @@ class MatrixEncoder:
     def width(self) -> int:
         return self.columns + len(self.with_gaps)
 
+    def names(self, columns: list[str] | None = None) -> list[str]:
+        columns = columns or [f"feature {number}" for number in range(self.columns)]
+        return columns + [f"{columns[number]} is empty" for number in self.with_gaps]
+
     def encode(self, matrix: Matrix, where: str) -> Matrix:
         if sparse.issparse(matrix):
             matrix = self._resized(matrix)

@@ -8,7 +8,12 @@ from scipy import sparse
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.graph import Graph
 
-STRUCTURE_WIDTH = 10
+STRUCTURE_FEATURES = (
+    *("constant", "degree", "in-degree", "out-degree"),
+    *(f"neighbours' {figure} degree" for figure in ("mean", "least", "greatest", "spread of")),
+    *("triangles", "clustering"),
+)
+STRUCTURE_WIDTH = len(STRUCTURE_FEATURES)
 _PATHS_AT_ONCE = 5_000_000
 
 

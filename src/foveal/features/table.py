@@ -68,6 +68,9 @@ class TableEncoder:
     def width(self) -> int:
         return sum(column.width for column in self.columns.values())
 
+    def names(self) -> list[str]:
+        return [one for name, column in self.columns.items() for one in column.names(name)]
+
     def encode(self, table: pl.DataFrame, count: int, source: Source, what: str) -> list[Matrix]:
         """A block for each column. `what` names the table's rows in a message."""
         if not count:

@@ -48,6 +48,12 @@ class VectorEncoder:
     def width(self) -> int:
         return self.matrix.width
 
+    def names(self, column: str) -> list[str]:
+        if self.length:
+            return self.matrix.names([f"{column}[{place}]" for place in range(self.length)])
+        parts = ("length", "mean", "least", "greatest")
+        return self.matrix.names([f"{part} of {column}" for part in parts])
+
     def encode(self, series: pl.Series, source: Source) -> Matrix:
         require_plain_items(series, source)
         rows, values, stray_rows = _items(series)

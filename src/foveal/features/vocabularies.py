@@ -68,6 +68,10 @@ class CategoryEncoder:
     def width(self) -> int:
         return len(self.levels) + self.has_other
 
+    def names(self, column: str) -> list[str]:
+        names = [f"{column}={level}" if level else f"{column} is empty" for level in self.levels]
+        return names + [f"{column}=(other)"] * self.has_other
+
     def encode(self, series: pl.Series, source: Source) -> sparse.csr_array:
         source.require_plain(series, "one category")
         gaps = [word for word in GAP_WORDS if word not in self.levels]
@@ -104,6 +108,9 @@ class ListEncoder:
     @property
     def width(self) -> int:
         return len(self.levels) + 1
+
+    def names(self, column: str) -> list[str]:
+        return [*(f"{column} has {level}" for level in self.levels), f"length of {column}"]
 
     def encode(self, series: pl.Series, source: Source) -> sparse.csr_array:
         require_plain_items(series, source)
@@ -150,6 +157,9 @@ class TextEncoder:
     @property
     def width(self) -> int:
         return len(self.words)
+
+    def names(self, column: str) -> list[str]:
+        return [f"{column} has {word}" for word in self.words]
 
     def encode(self, series: pl.Series, source: Source) -> sparse.csr_array:
         source.require_plain(series, "text")

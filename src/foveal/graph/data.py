@@ -2,6 +2,9 @@
 
 from typing import TypeAlias
 
+import numpy as np
+
+from foveal.graph.arrays import Bools
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.graph.pair_set import PairSet
@@ -14,3 +17,21 @@ def graph_of(data: Data) -> Graph:
     if isinstance(data, GraphSet):
         return data.union
     return data.graph if isinstance(data, PairSet) else data
+
+
+def smiles_of(data: Data) -> list[str] | None:
+    """Each molecule's SMILES, empty where it could not be read; None for other data."""
+    if isinstance(data, GraphSet) and data.molecules is not None:
+        return data.molecules["smiles"].to_list()
+    return None
+
+
+def is_molecular(data: Data) -> bool:
+    return isinstance(data, GraphSet) and data.molecules is not None
+
+
+def readable(data: Data) -> Bools:
+    """Which items were read: all but the molecules that have an error."""
+    if isinstance(data, GraphSet) and data.molecules is not None:
+        return data.molecules["error"].is_null().to_numpy()
+    return np.ones(len(data), bool)

@@ -30,6 +30,11 @@ class GraphSet:
     table: pl.DataFrame = field(default_factory=pl.DataFrame)
     """A row a graph, without the ids. It may have no columns."""
     origin: Origin = field(default_factory=Origin)
+    molecules: pl.DataFrame | None = None
+    """For molecules, a row a graph. `smiles` lists the atoms in the order of the graph's nodes.
+
+    `error` is null, or the reason why the molecule has no nodes and an empty `smiles`.
+    """
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -56,8 +61,9 @@ class GraphSet:
             edge_table=take_rows(self.union.edge_table, entries),
             matrix=None if self.union.matrix is None else self.union.matrix[nodes],
         )
-        origin = replace(self.origin, folds={})
-        return type(self)(self.ids[graphs], union, offsets, take_rows(self.table, graphs), origin)
+        origin, table = replace(self.origin, folds={}), take_rows(self.table, graphs)
+        molecules = None if self.molecules is None else self.molecules[graphs]
+        return type(self)(self.ids[graphs], union, offsets, table, origin, molecules)
 
     def to_pyg(self) -> "list[Data]":
         """Each graph as PyTorch Geometric's `Data`."""

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from scipy import sparse
 
 from foveal.errors import InputError, listed
-from foveal.graph.data import Data, graph_of
+from foveal.graph.data import Data, graph_of, is_molecular
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.graph.pair_set import PairSet
@@ -28,14 +28,17 @@ from foveal.readers.formats.pyg import from_pyg, is_pyg
 from foveal.readers.formats.tu import read_tu
 from foveal.readers.graph_tables import graph_column, read_graph_set
 from foveal.readers.matrices import with_features
+from foveal.readers.molecules.assembly import molecule_set
+from foveal.readers.molecules.columns import smiles_column
 from foveal.readers.names import NODE_IDS, usual_column
 from foveal.readers.node_tables import assemble, read_graph
 from foveal.readers.opening import ending, parsing
 from foveal.readers.options import Options, with_choices
 from foveal.readers.pair_tables import read_pair_set
 from foveal.readers.tables.sources import read_table
+from foveal.readers.tables.table import Table
 
-_TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target")
+_TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target", "smiles")
 _GRAPH_FILES = {
     ".graphml": read_graphml,
     ".xml": read_graphml,
@@ -53,6 +56,7 @@ def read(
     id: str | None = None,
     edge_source: str | None = None,
     edge_target: str | None = None,
+    smiles: str | None = None,
     directed: bool = False,
     target: str | Sequence[str] | None = None,
     ignore: str | Sequence[str] = (),
@@ -65,15 +69,16 @@ def read(
     """Read a graph, a set of graphs, or pairs of nodes.
 
     Args:
-        data: What gets predictions. A table (a path or a frame) of nodes, graphs or pairs; an edge
-            list, graph file or folder; a benchmark's name; or a NetworkX, SciPy or PyTorch
-            Geometric graph.
+        data: What gets predictions. A table (a path or a frame) of nodes, graphs, molecules or
+            pairs; an edge list, graph file, SDF or folder; a benchmark's name; a list of SMILES;
+            or a NetworkX, SciPy or PyTorch Geometric graph.
         edges: A table of edges, or a list of them.
         nodes: Tables of other kinds of node; or the nodes, where `data` lists graphs or pairs.
         features: Ready-made node features: a `.json`, `.npy` or sparse `.npz` file, or a matrix.
         id: The column of ids, where it has no usual name.
         edge_source: The column where edges start, where it has no usual name.
         edge_target: The column where they end.
+        smiles: The column of SMILES, where it cannot be detected.
         directed: Whether edges keep their direction.
         target: The columns to predict.
         ignore: Columns that must not become features.
@@ -97,6 +102,8 @@ def read_again(data: Any, remembered: Mapping[str, Any], **given: Any) -> Data:
         options.refuse((*_TABLE_OPTIONS, "id"), data.origin.name, "has been read already")
         if not graph_of(data).directed:
             options.refuse(["directed"], data.origin.name, "has been read as undirected")
+        if is_molecular(data):
+            options.refuse(["features"], data.origin.name, "holds molecules")
         choices = options.target, options.ignore, options.use, options.decimal, options.date_order
         if options.features is None and not any(choices):
             return data
@@ -174,7 +181,10 @@ def _read_folder(folder: Path, options: Options) -> Data:
 
 def _read_tables(data: Any, options: Options) -> Data:
     if not options.edges:
-        return _read_edge_list(data, options)
+        table = read_table(data, "edges" if isinstance(data, str | os.PathLike) else "data")
+        column = None if options.pairs or options.nodes else smiles_column(table, options)
+        return molecule_set(table, column, options) if column else _read_edge_list(table, options)
+    options.refuse(["smiles"], "--edges", "molecules take their bonds from their SMILES")
     table = read_table(data, "pairs" if options.pairs else "nodes")
     nodes = [read_table(source, "nodes") for source in options.nodes]
     edges = [read_table(source, "edges") for source in options.edges]
@@ -185,11 +195,11 @@ def _read_tables(data: Any, options: Options) -> Data:
     return read_graph([table, *nodes], edges, options)
 
 
-def _read_edge_list(data: Any, options: Options) -> Graph:
-    table = read_table(data, "edges" if isinstance(data, str | os.PathLike) else "data")
+def _read_edge_list(table: Table, options: Options) -> Graph:
     missing = InputError(
         f"{table.name}: give the edges with --edges; or, if this is an edge list, "
-        "name its ends with --edge-source and --edge-target"
+        "name its ends with --edge-source and --edge-target; "
+        "or, if it holds molecules, name their column with --smiles"
     )
     if options.pairs or options.nodes:
         raise InputError(

@@ -13,7 +13,7 @@ from foveal.readers.tables.table import Table
 SAMPLED_ROWS = 1000
 
 
-def id_text(table: Table, name: str) -> pl.Series:
+def id_text(table: Table, name: str, *, gaps: bool = False) -> pl.Series:
     """A column of ids as text, the same whichever type a format gave them."""
     column = table.frame[name]
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
@@ -39,7 +39,7 @@ def id_text(table: Table, name: str) -> pl.Series:
                 f"the id {column[row]!r} in column {name!r} is a long number that a spreadsheet "
                 "has rounded; export the column again as text",
             )
-    if column.has_nulls():
+    if column.has_nulls() and not gaps:
         raise table.error(
             column.is_null().arg_true()[0], f"column {name!r} is empty; fill it or remove the row"
         )

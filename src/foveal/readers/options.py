@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from foveal.errors import InputError, listed, unknown
 from foveal.features.column_names import match
-from foveal.graph.data import Data, graph_of
+from foveal.graph.data import Data, graph_of, is_molecular
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 
@@ -15,7 +15,7 @@ _CHOICES = {
     "decimal": ("point", "comma"),
     "date_order": ("dmy", "mdy"),
 }
-_KEY_COLUMNS = ("id", "edge_source", "edge_target")
+_KEY_COLUMNS = ("id", "edge_source", "edge_target", "smiles")
 _COLUMN_LISTS = ("target", "ignore", "use")
 _REMEMBERED = (*_KEY_COLUMNS, *_COLUMN_LISTS, "directed", "pairs", "unknown_nodes")
 
@@ -30,6 +30,7 @@ class Options:
     id: str | None = None
     edge_source: str | None = None
     edge_target: str | None = None
+    smiles: str | None = None
     directed: bool = False
     target: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -88,6 +89,8 @@ def with_choices(data: Data, options: Options) -> Data:
     """The data with the targets, ignored and used columns recorded in its origin."""
     origin, graph = data.origin, graph_of(data)
     tables = [data.table.columns, graph.table.columns, graph.edge_table.columns]
+    if is_molecular(data):
+        tables = tables[:1]
     keys = [origin.options[key] for key in _KEY_COLUMNS if key in origin.options]
 
     def resolved(key: str, among: list[list[str]], harmless: Sequence[str] = ()) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from foveal.errors import InputError
-from foveal.graph.data import graph_of
+from foveal.graph.data import graph_of, is_molecular
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.readers.benchmarks import ppi
@@ -18,7 +18,10 @@ from foveal.readers.benchmarks.planetoid import read_planetoid
 from foveal.readers.formats.musae import read_musae
 from foveal.readers.formats.npz import read_npz
 from foveal.readers.formats.tu import read_tu
+from foveal.readers.molecules.assembly import molecule_set
+from foveal.readers.molecules.columns import smiles_column
 from foveal.readers.options import Options
+from foveal.readers.tables.sources import read_table
 from foveal.readers.tables.table import categories
 
 
@@ -30,7 +33,7 @@ class Benchmark:
     """A zip file, or the address that the files lie under."""
     files: tuple[str, ...]
     nodes: int
-    """The published count, which guards a download whose files have no checksum."""
+    """The published count (of molecules, rows), which guards a download with no checksum."""
     read: Callable[[Path, bool], Graph | GraphSet]
     """Takes the folder, and whether edges are directed."""
 
@@ -87,6 +90,27 @@ def _tu(title: str, nodes: int, *parts: str) -> Benchmark:
     )
 
 
+def _molecules(name: str, file: str, rows: int, *targets: str) -> Benchmark:
+    def read(folder: Path, directed: bool) -> GraphSet:
+        # MoleculeNet's BACE calls the column `mol`.
+        options = Options(smiles="mol", directed=directed, optional=frozenset(["smiles"]))
+        table = read_table(folder / _unpacked_name(folder, file), "data")
+        data = molecule_set(table, smiles_column(table, options) or "smiles", options)
+        return replace(data, origin=replace(data.origin, targets=targets))
+
+    url = "https://deepchemdata.s3-us-west-1.amazonaws.com/datasets"
+    return Benchmark(f"molecules/{name}/raw", url, (file,), rows, read)
+
+
+def _unpacked_name(folder: Path, file: str) -> str:
+    return file if (folder / file).exists() else file.removesuffix(".gz")
+
+
+_TOX21 = (
+    *("NR-AR", "NR-AR-LBD", "NR-AhR", "NR-Aromatase", "NR-ER", "NR-ER-LBD", "NR-PPAR-gamma"),
+    *("SR-ARE", "SR-ATAD5", "SR-HSE", "SR-MMP", "SR-p53"),
+)
+
 BENCHMARKS = {
     "cora": _planetoid("Cora", 2_708),
     "citeseer": _planetoid("CiteSeer", 3_327),
@@ -112,6 +136,13 @@ BENCHMARKS = {
     "dd": _tu("DD", 334_925, "node_labels"),
     "enzymes": _tu("ENZYMES", 19_580, "node_labels", "node_attributes"),
     "imdb-binary": _tu("IMDB-BINARY", 19_773),
+    "esol": _molecules(
+        "esol", "delaney-processed.csv", 1_128, "measured log solubility in mols per litre"
+    ),
+    "bbbp": _molecules("bbbp", "BBBP.csv", 2_050, "p_np"),
+    "bace": _molecules("bace", "bace.csv", 1_513, "Class"),
+    "tox21": _molecules("tox21", "tox21.csv.gz", 7_831, *_TOX21),
+    "hiv": _molecules("hiv", "HIV.csv", 41_127, "HIV_active"),
 }
 
 
@@ -129,9 +160,11 @@ def read_benchmark(name: str, directed: bool) -> Graph | GraphSet:
             )
             download(benchmark.url, benchmark.files, folder, advice)
         data = benchmark.read(folder, directed)
-        if len(graph_of(data)) != benchmark.nodes:
+        # How many atoms can be read depends on RDKit's release, and the number of rows does not.
+        count, what = (len(data), "rows") if is_molecular(data) else (len(graph_of(data)), "nodes")
+        if count != benchmark.nodes:
             raise InputError(
-                f"{folder}: holds {len(graph_of(data)):,} nodes, not the published "
+                f"{folder}: holds {count:,} {what}, not the published "
                 f"{benchmark.nodes:,}; delete the folder to download it again"
             )
     return replace(data, origin=replace(data.origin, name=name))

@@ -1,0 +1,1 @@
+"""Molecules from tables of SMILES, `.smi` files and SDF, whole or a piece at a time."""
