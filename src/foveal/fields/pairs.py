@@ -12,6 +12,12 @@ from foveal.fields.selection import best_slots
 from foveal.graph.arrays import Ints, Matrix
 
 TRAITS = 13
+TRAIT_GROUPS = {
+    "the ends' degrees": [0, 1, 8],
+    "shared neighbours and paths": [2, 3, 4, 5, 6, 7],
+    "likeness of features": [9, 10, 11, 12],
+}
+"""The names under which explanations show the traits."""
 
 
 class Meeting(NamedTuple):

@@ -9,10 +9,15 @@ from torch_geometric import nn as geometric
 
 from foveal.graph.arrays import Ints
 from foveal.kernels.sparse import SparseRows
+from foveal.methods.columns import column_parts
+from foveal.methods.gradients import mean_gradients
+from foveal.methods.neighbourhoods import among, ball
+from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.methods.stored_names import store_as
 from foveal.methods.whole_graph import Part, WholeGraphModel
 from foveal.nn.inputs import Dropout, FeatureLinear
 from foveal.training.options import Options
-from foveal.training.problem import Shape
+from foveal.training.problem import Inputs, Shape
 from foveal.training.tasks import Task
 
 _HEADS = 8
@@ -25,26 +30,60 @@ class LayerStack(WholeGraphModel):
     a skip path.
     """
 
+    reach = 1
+    """The hops that one layer reads."""
+    margin = 0
+    """One where the degrees of the farthest nodes count, so that a further ring must be there."""
+
     @staticmethod
     @abstractmethod
     def layer(width: int) -> nn.Module: ...
 
     def __init__(self, shape: Shape, task: Task, options: Options) -> None:
         super().__init__(shape, task, options)
-        self.embed = FeatureLinear(shape.features, options.width, options.input_dropout)
+        self.first = FeatureLinear(shape.features, options.width, options.input_dropout)
+        store_as(self, "first", "embed")
         self.layers = nn.ModuleList(self.layer(options.width) for _ in range(options.depth))
         self.dropout = Dropout(options.dropout)
         self.output = nn.Linear(2 * options.width, task.outputs)
 
     def scores_at(self, part: Part, places: Ints) -> Tensor:
-        edge_index = _edge_index(part.links)
-        states = own = self.embed(part.x)
+        return self.output(self.dropout(self.states_at(part, places)))
+
+    def states_at(self, part: Part, places: Ints) -> Tensor:
+        return self._states(self.first(part.x), _edge_index(part.links))[places]
+
+    def part_explainer(self, part: Part, inputs: Inputs) -> Explainer:
+        embedded = self.first(part.x).detach()
+
+        def explain(place: int, output: int) -> Reasons:
+            nodes, sizes = ball([part.links], place, self.reach * len(self.layers) + self.margin)
+            edge_index, own = _edge_index(among(part.links, nodes, nodes)), embedded[nodes]
+            direction, blank = contrast(self.task, output), self.first.bias
+            assert blank is not None
+            base, (gradients,) = mean_gradients(
+                lambda own: self.output(self._states(own, edge_index)[0]) @ direction,
+                [own],
+                [blank.expand_as(own)],
+            )
+            read = sizes[-1 - self.margin]
+            amounts = ((own - blank.detach()) * gradients).sum(1)[:read].numpy()
+            nodes = part.nodes[nodes[:read]]
+            columns = column_parts(inputs.x, nodes, self.first, gradients[:read])
+            return Reasons(base, nodes, amounts, columns=columns, exact=False)
+
+        return explain
+
+    def _states(self, own: Tensor, edge_index: Tensor) -> Tensor:
+        states = own
         for layer in self.layers:
             states = layer(self.dropout(states), edge_index).relu()
-        return self.output(self.dropout(torch.cat([own.relu(), states], 1)[places]))
+        return torch.cat([own.relu(), states], 1)
 
 
 class GCN(LayerStack):
+    margin = 1
+
     @staticmethod
     def layer(width: int) -> nn.Module:
         return geometric.GCNConv(width, width)
@@ -74,6 +113,8 @@ class GIN(LayerStack):
 
 
 class MixHop(LayerStack):
+    reach, margin = 2, 1
+
     @staticmethod
     def layer(width: int) -> nn.Module:
         return _MixHopLayer(width)

@@ -1,7 +1,9 @@
 """`field`: each node is predicted from a few nearby nodes, chosen for it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -16,9 +18,13 @@ from foveal.fields.selection import best_slots, connect
 from foveal.fields.stepwise import StepwiseConstructor
 from foveal.graph.arrays import Ints
 from foveal.graph.fields import Fields
+from foveal.kernels.sparse import SparseRows
+from foveal.methods.field_reasons import field_reasons
 from foveal.methods.model import Model
+from foveal.methods.reasons import Explainer, Reasons, contrast
 from foveal.nn.additive import AdditiveEvaluator, Reading
 from foveal.nn.folded import FoldedMLP
+from foveal.nn.inputs import as_features
 from foveal.training.loop import Trainer, batched
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
@@ -72,6 +78,43 @@ class FieldModel(Model):
             return self._evaluate(self._read(pools.slots(slots), beliefs), pools, slots, inputs)
 
         return score
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        around, beliefs = self._surroundings(inputs), self.eval()._beliefs(inputs)
+
+        @torch.no_grad()
+        def explain(row: int, output: int) -> Reasons:
+            pools = around.pools(np.array([row]), self.pool_size)
+            slots = self._choose(self._read(pools, beliefs))
+            evaluator: Callable[[Reading], Tensor] = self.evaluator
+            if not isinstance(evaluator, AdditiveEvaluator):
+                evaluator = partial(self._evaluate, pools=pools, slots=slots, inputs=inputs)
+            reading, direction = (
+                self._read(pools.slots(slots), beliefs),
+                contrast(self.task, output),
+            )
+            return field_reasons(
+                evaluator, self.opinions, inputs.x, pools, slots, reading, direction
+            )
+
+        return explain
+
+    @torch.no_grad()
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        """The opinion networks' hidden units, averaged over the field by the nodes' weights."""
+        around, beliefs = self._surroundings(inputs), self.eval()._beliefs(inputs)
+        additive = isinstance(self.evaluator, AdditiveEvaluator)
+        weigher = cast(AdditiveEvaluator, self.evaluator) if additive else self.pair_scorer
+
+        def vectors(rows: Ints) -> Tensor:
+            pools = around.pools(rows, self.pool_size)
+            fields = pools.slots(self._choose(self._read(pools, beliefs)))
+            shares = weigher.weigh(self._read(fields, beliefs))[0].softmax(1)
+            means, read = SparseRows.from_padded(fields.nodes, len(inputs.graph)).compact()
+            hidden = self.opinions.hidden(as_features(inputs.x[read.numpy()]))
+            return means.with_values(shares[fields.nodes >= 0]) @ hidden
+
+        return batched(vectors, batch_size or self.options.batch_size)(rows)
 
     @torch.no_grad()
     def fields(self, inputs: Inputs, rows: Ints) -> tuple[Fields, Tensor]:

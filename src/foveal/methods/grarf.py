@@ -1,5 +1,6 @@
 """`grarf`, and its control `random-field`."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
@@ -7,13 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from foveal.fields.exploration import Draw, fixed_draws, fresh_draws, random_policy
+from foveal.fields.exploration import fixed_draws, fresh_draws, random_policy
 from foveal.fields.q_learning import QLearner
 from foveal.fields.rewards import SHAPINGS, Potentials, episode_rewards
 from foveal.graph.arrays import Ints
 from foveal.graph.fields import Fields, Policy, closed_neighbourhoods, grow
 from foveal.kernels.sparse import SparseRows
+from foveal.methods.field_reasons import sage_reasons
 from foveal.methods.model import Model, for_both
+from foveal.methods.reasons import Explainer, Reasons, contrast
 from foveal.nn.constructor import GreedyPolicy
 from foveal.nn.grarf import GRARF
 from foveal.nn.inputs import Features, as_features
@@ -50,7 +53,38 @@ class View(NamedTuple):
         return score
 
 
-class GRARFModel(Model):
+class GrownFieldModel(Model):
+    """A policy grows each node's field, and a `SageEvaluator` reads it."""
+
+    @abstractmethod
+    def halves(self, view: View) -> tuple[Policy, SageEvaluator]:
+        """The policy of prediction, and the evaluator."""
+
+    def scorer(self, inputs: Inputs) -> Scorer:
+        return self._fixed_scorer(View.of(inputs))
+
+    @torch.no_grad()
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        view = View.of(inputs)
+        policy, evaluator = self.eval().halves(view)
+        hidden = view.scorer(evaluator.layer, policy, self.options.field_size)
+        return batched(hidden, batch_size or self.options.batch_size)(rows)
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        policy, evaluator = self.eval().halves(View.of(inputs))
+
+        def explain(row: int, output: int) -> Reasons:
+            fields = grow(policy, torch.tensor([row]), self.options.field_size)
+            return sage_reasons(evaluator, inputs.x, fields, contrast(self.task, output))
+
+        return explain
+
+    def _fixed_scorer(self, view: View) -> Scorer:
+        policy, evaluator = self.halves(view)
+        return view.scorer(evaluator, policy, self.options.field_size)
+
+
+class GRARFModel(GrownFieldModel):
     def __init__(self, shape: Shape, task: Task, options: Options) -> None:
         super().__init__(shape, task, options)
         self.network = GRARF(
@@ -63,8 +97,8 @@ class GRARFModel(Model):
             input_dropout=options.input_dropout,
         )
 
-    def scorer(self, inputs: Inputs) -> Scorer:
-        return self._greedy_scorer(View.of(inputs))
+    def halves(self, view: View) -> tuple[Policy, SageEvaluator]:
+        return GreedyPolicy(self.network.constructor, *view), self.network.evaluator
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         options, evaluator = self.options, self.network.evaluator
@@ -86,16 +120,12 @@ class GRARFModel(Model):
                 yield problem.loss(view.read(evaluator.train(), fields), rows)
 
         def merit() -> float | None:
-            return problem.merit(batched(self._greedy_scorer(val_view), options.batch_size))
+            return problem.merit(batched(self._fixed_scorer(val_view), options.batch_size))
 
         trainer.run(title, self, options, alternate, merit)
 
-    def _greedy_scorer(self, view: View) -> Scorer:
-        policy = GreedyPolicy(self.network.constructor, *view)
-        return view.scorer(self.network.evaluator, policy, self.options.field_size)
 
-
-class RandomFieldModel(Model):
+class RandomFieldModel(GrownFieldModel):
     """GRARF with every action drawn at random: afresh in training, by a hash in prediction."""
 
     def __init__(self, shape: Shape, task: Task, options: Options) -> None:
@@ -104,20 +134,15 @@ class RandomFieldModel(Model):
             shape.features, options.width, task.outputs, options.dropout, options.input_dropout
         )
 
-    def scorer(self, inputs: Inputs) -> Scorer:
-        return self._scorer(View.of(inputs), fixed_draws)
+    def halves(self, view: View) -> tuple[Policy, SageEvaluator]:
+        return random_policy(view.neighbourhoods, fixed_draws), self.evaluator
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         view, val_view = for_both(View.of, problem)
         _pretrain(title, self.evaluator, self.options, problem, trainer, view, val_view)
-        score = self._scorer(view, fresh_draws(trainer.rng))
-        trainer.minimise(
-            title, self, self.options, problem, score, self._scorer(val_view, fixed_draws)
-        )
-
-    def _scorer(self, view: View, draw: Draw) -> Scorer:
-        policy = random_policy(view.neighbourhoods, draw)
-        return view.scorer(self.evaluator, policy, self.options.field_size)
+        policy = random_policy(view.neighbourhoods, fresh_draws(trainer.rng))
+        score = view.scorer(self.evaluator, policy, self.options.field_size)
+        trainer.minimise(title, self, self.options, problem, score, self._fixed_scorer(val_view))
 
 
 def _pretrain(

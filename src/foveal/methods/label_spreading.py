@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from foveal.graph.arrays import Ints
+from foveal.graph.arrays import Floats, Ints
 from foveal.graph.averages import neighbour_means
+from foveal.methods.gradients import mean_slope
 from foveal.methods.model import Model
+from foveal.methods.reasons import Explainer, Reasons, contrast
 from foveal.training.loop import Trainer
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
@@ -17,6 +19,8 @@ from foveal.training.tasks import Task
 
 _KEEPS = (0.8, 0.1, 0.5, 0.95)
 _ROUNDS = 8
+_DOUBT = 1e-6
+"""The weight of the prior."""
 
 
 class LabelSpreading(Model):
@@ -54,11 +58,28 @@ class LabelSpreading(Model):
     def predict(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
         return super().predict(inputs, rows, len(rows))
 
+    def explainer(self, inputs: Inputs) -> Explainer:
+        """Each known label pulls the mean away from the prior, by its weight."""
+        (ideal, rounds, turns), backwards = self._labels(inputs), neighbour_means(inputs.graph).T
+        prior, labelled = self.prior.double(), np.flatnonzero(turns >= 0)
+
+        def explain(row: int, output: int) -> Reasons:
+            start = visits = (np.arange(len(ideal)) == row).astype(np.float64)
+            for _step in range(self.options.depth):
+                visits = start + float(self.keep) * (backwards @ visits)
+            nodes = labelled[(visits[labelled] > 0) & (rounds[labelled] != turns[row])]
+            labels = torch.from_numpy(ideal[nodes])
+            weights = torch.from_numpy(visits[nodes])[:, None] * ~labels.isnan()
+            pulls = weights / (weights.sum(0) + _DOUBT) * (labels - prior).nan_to_num()
+            direction = contrast(self.task, output).double()
+            slopes = mean_slope(self.task.scores_for, prior, prior + pulls.sum(0))
+            base = float(self.task.scores_for(prior) @ direction)
+            return Reasons(base, nodes, (pulls @ (slopes * direction)).numpy(), exact=False)
+
+        return explain
+
     def scorer(self, inputs: Inputs) -> Scorer:
-        known = self.task.blank(len(inputs.graph)) if inputs.known is None else inputs.known
-        ideal, means = self.task.ideal(known).numpy(), neighbour_means(inputs.graph)
-        rounds = np.arange(len(ideal)) % _ROUNDS
-        turns = np.where(self.task.labelled(known).numpy(), rounds, -1)
+        (ideal, rounds, turns), means = self._labels(inputs), neighbour_means(inputs.graph)
 
         def spread(hidden: np.ndarray) -> Tensor:
             shown = ~np.isnan(ideal) & ~hidden[:, None]
@@ -66,7 +87,7 @@ class LabelSpreading(Model):
             for _step in range(self.options.depth):
                 total = source + float(self.keep) * (means @ total)
             sums, weights = torch.from_numpy(total).chunk(2, 1)
-            return self.task.scores_for((sums + 1e-6 * self.prior) / (weights + 1e-6))
+            return self.task.scores_for((sums + _DOUBT * self.prior) / (weights + _DOUBT))
 
         def score(rows: Ints) -> Tensor:
             # A labelled node is scored in a round that hides its own label.
@@ -76,3 +97,10 @@ class LabelSpreading(Model):
             return scores
 
         return score
+
+    def _labels(self, inputs: Inputs) -> tuple[Floats, Ints, Ints]:
+        """Each node's label, the round that hides it, and the round in which the node is scored."""
+        known = self.task.blank(len(inputs.graph)) if inputs.known is None else inputs.known
+        rounds = np.arange(len(known)) % _ROUNDS
+        turns = np.where(self.task.labelled(known).numpy(), rounds, -1)
+        return self.task.ideal(known).numpy(), rounds, turns

@@ -1,5 +1,7 @@
 """`field` for links: a pair is scored from the fields of its two ends."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,9 +10,14 @@ from foveal.fields.pairs import TRAITS, Meeting, meet
 from foveal.fields.pools import Surroundings, rarity_of
 from foveal.graph.arrays import Ints, positions_of
 from foveal.kernels.sparse import SparseRows
+from foveal.methods.columns import column_parts
+from foveal.methods.gradients import mean_gradients
+from foveal.methods.link_reasons import link_reasons
 from foveal.methods.model import Model
+from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.methods.stored_names import store_as
 from foveal.nn.inputs import Dropout, FeatureLinear, as_features
-from foveal.training.loop import Trainer, batches
+from foveal.training.loop import Trainer, batched, batches
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
 from foveal.training.tasks import Task
@@ -29,7 +36,8 @@ class LinkModel(Model):
         super().__init__(shape, task, options)
         width = options.width
         self.register_buffer("rarity", torch.ones(shape.features))
-        self.embed = FeatureLinear(shape.features, 2 * width, options.input_dropout)
+        self.first = FeatureLinear(shape.features, 2 * width, options.input_dropout)
+        store_as(self, "first", "embed")
         self.dropout = Dropout(options.dropout)
         self.network = nn.Sequential(
             nn.Linear(2 * TRAITS + 3 * width + shape.item_features, 64),
@@ -40,6 +48,48 @@ class LinkModel(Model):
     def scorer(self, inputs: Inputs) -> Scorer:
         around = self._surroundings(inputs)
         return lambda rows: self._score(inputs, rows, self._meet(around, inputs, rows))
+
+    @torch.no_grad()
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        around, hidden = self._surroundings(inputs), self.eval().network[:-1]
+
+        def vectors(rows: Ints) -> Tensor:
+            meeting = self._meet(around, inputs, rows)
+            sums = self._sums(inputs, meeting)
+            return self._read(hidden, sums, meeting.traits, _own_columns(inputs, rows))
+
+        return batched(vectors, batch_size or self.options.batch_size)(rows)
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        around, bias = self._surroundings(inputs), self.eval().first.bias
+        assert bias is not None
+
+        @torch.no_grad()
+        def explain(row: int, output: int) -> Reasons:
+            assert inputs.ends is not None
+            rows, direction = np.array([row]), contrast(self.task, output)
+            meeting, own = self._meet(around, inputs, rows), _own_columns(inputs, rows)[0]
+            base, (by_sum, by_trait, by_own) = mean_gradients(
+                lambda *steps: self._read(self.network, *steps) @ direction,
+                [self._sums(inputs, meeting)[0], meeting.traits[0], own],
+                [bias.view(2, -1).sum(0).expand(2, -1), torch.zeros(2, TRAITS), own * 0],
+                stacked=True,
+            )
+            # A node enters its field's mean by its share, and an end enters once more as itself.
+            nodes, shares = meeting.nodes[0], meeting.shares[0]
+            is_end = (torch.arange(nodes.shape[1]) == 0).expand_as(nodes)
+            gradients = torch.cat([w[..., None] * by_sum[:, None] for w in (is_end, shares)], 2)
+            read, gradients = nodes[nodes >= 0].numpy(), gradients[nodes >= 0]
+            said = self.first(as_features(inputs.x[read])) - bias
+            amounts = torch.zeros_like(shares).masked_scatter(nodes >= 0, (said * gradients).sum(1))
+            ends = inputs.ends[row]
+            pools = around.pools(ends, self.options.pool_size, hidden=ends[::-1])
+            reasons = link_reasons(
+                base, pools, nodes, amounts, meeting.traits[0] * by_trait, own * by_own
+            )
+            return replace(reasons, columns=column_parts(inputs.x, read, self.first, gradients))
+
+        return explain
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         assert problem.inputs.ends is not None
@@ -64,15 +114,28 @@ class LinkModel(Model):
         return meet(around, inputs.ends[rows], self.options.pool_size, self.options.field_size)
 
     def _score(self, inputs: Inputs, rows: Ints, meeting: Meeting) -> Tensor:
+        sums = self._sums(inputs, meeting)
+        return self._read(self.network, sums, meeting.traits, _own_columns(inputs, rows))
+
+    def _sums(self, inputs: Inputs, meeting: Meeting) -> Tensor:
+        """`z` before its tanh: (pairs, 2, width)."""
         nodes = meeting.nodes.flatten(0, 1)
         means, read = SparseRows.from_padded(nodes, len(inputs.graph)).compact()
         means = means.with_values(meeting.shares.flatten(0, 1)[nodes >= 0])
-        own, others = self.embed(as_features(inputs.x[read.numpy()])).chunk(2, 1)
+        own, others = self.first(as_features(inputs.x[read.numpy()])).chunk(2, 1)
         centres = means.indices[means.indptr[:-1]]
-        ends = (own.index_select(0, centres) + means @ others).tanh().unflatten(0, (-1, 2))
-        parts = [meeting.traits, meeting.traits.flip(1)]
-        parts.append(self.dropout(torch.cat([ends, ends.flip(1), ends * ends.flip(1)], 2)))
-        if inputs.item_x is not None:
-            parts.append(torch.from_numpy(inputs.item_x[rows])[:, None].expand(-1, 2, -1))
-        scores = self.network(torch.cat(parts, 2))
-        return scores[:, 0] if self.shape.directed else scores.mean(1)
+        return (own.index_select(0, centres) + means @ others).unflatten(0, (-1, 2))
+
+    def _read(self, layers: nn.Module, sums: Tensor, traits: Tensor, columns: Tensor) -> Tensor:
+        ends = sums.tanh()
+        both = self.dropout(torch.cat([ends, ends.flip(1), ends * ends.flip(1)], 2))
+        out = layers(
+            torch.cat([traits, traits.flip(1), both, columns[:, None].expand(-1, 2, -1)], 2)
+        )
+        return out[:, 0] if self.shape.directed else out.mean(1)
+
+
+def _own_columns(inputs: Inputs, rows: Ints) -> Tensor:
+    if inputs.item_x is None:
+        return torch.empty(len(rows), 0)
+    return torch.from_numpy(inputs.item_x[rows])

@@ -1,9 +1,18 @@
 """`mlp`: the features alone."""
 
-from torch import nn
+from typing import cast
 
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from foveal.graph.arrays import Ints
+from foveal.methods.columns import column_parts
+from foveal.methods.gradients import mean_gradients
 from foveal.methods.model import Model
+from foveal.methods.reasons import Explainer, Reasons, contrast
 from foveal.nn.inputs import Dropout, FeatureLinear, as_features
+from foveal.training.loop import batched
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Scorer, Shape
 from foveal.training.tasks import Task
@@ -24,4 +33,37 @@ class MLPModel(Model):
         self.network = perceptron(shape.features, task.outputs, options)
 
     def scorer(self, inputs: Inputs) -> Scorer:
-        return lambda rows: self.network(as_features(inputs.x[rows]))
+        return self._through(self.network, inputs)
+
+    @torch.no_grad()
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        hidden = self.eval().network[:-1] or self.network
+        return batched(self._through(hidden, inputs), batch_size or self.options.batch_size)(rows)
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        def explain(row: int, output: int) -> Reasons:
+            nodes = np.array([row])
+            return self._reasons(inputs, nodes, torch.ones(1), output, exact=False)
+
+        return explain
+
+    def _through(self, layers: nn.Module, inputs: Inputs) -> Scorer:
+        return lambda rows: layers(as_features(inputs.x[rows]))
+
+    @torch.no_grad()
+    def _reasons(
+        self, inputs: Inputs, nodes: Ints, shares: Tensor, output: int, exact: bool
+    ) -> Reasons:
+        """For a mean of the nodes' scores, each set against that of a node with blank columns."""
+        first, rest = cast(FeatureLinear, self.eval().network[0]), self.network[1:]
+        hidden, direction = first(as_features(inputs.x[nodes])), contrast(self.task, output)
+        assert first.bias is not None
+        base, (gradients,) = mean_gradients(
+            lambda steps: rest(steps) @ direction @ shares,
+            [hidden],
+            [first.bias.expand_as(hidden)],
+            stacked=True,
+        )
+        amounts = shares * (rest(hidden) @ direction - base)
+        columns = column_parts(inputs.x, nodes, first, gradients)
+        return Reasons(base, nodes, amounts.numpy(), columns=columns, exact=exact)

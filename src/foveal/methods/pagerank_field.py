@@ -1,13 +1,17 @@
 """`pagerank-field`: the field that nothing learns, after PPRGo (Bojchevski et al. 2020)."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from foveal.graph.arrays import Ints
 from foveal.kernels.pagerank import rank_nearby
 from foveal.kernels.sparse import SparseRows
+from foveal.methods.field_reasons import along_paths
 from foveal.methods.mlp import MLPModel
+from foveal.methods.reasons import Explainer, Reasons
 from foveal.nn.inputs import as_features
 from foveal.training.problem import Inputs, Scorer
 
@@ -15,7 +19,20 @@ from foveal.training.problem import Inputs, Scorer
 class PageRankField(MLPModel):
     """`Σ_v share_v MLP(x_v)` over the centre and its `field_size` highest-ranked nodes."""
 
-    def scorer(self, inputs: Inputs) -> Scorer:
+    def explainer(self, inputs: Inputs) -> Explainer:
+        adjacency, size = inputs.graph.neighbours[0], self.options.field_size + 1
+
+        def explain(row: int, output: int) -> Reasons:
+            ranked = rank_nearby(adjacency.indptr, adjacency.indices, np.array([row]), size)
+            slots, pool = np.flatnonzero(ranked.nodes[0] >= 0), ranked.nodes[0]
+            shares = torch.from_numpy(ranked.ranks[0, slots] / ranked.ranks.sum())
+            reasons = self._reasons(inputs, pool[slots], shares, output, exact=True)
+            nodes, amounts, via = along_paths(pool, ranked.parents[0], slots, reasons.contributions)
+            return replace(reasons, nodes=nodes, contributions=amounts, via=via)
+
+        return explain
+
+    def _through(self, layers: nn.Module, inputs: Inputs) -> Scorer:
         adjacency, size = inputs.graph.neighbours[0], len(inputs.graph)
         ranked = rank_nearby(
             adjacency.indptr, adjacency.indices, np.arange(size), self.options.field_size + 1
@@ -26,6 +43,6 @@ class PageRankField(MLPModel):
 
         def score(rows: Ints) -> Tensor:
             means, read = fields[torch.from_numpy(rows)].compact()
-            return means @ self.network(as_features(inputs.x[read.numpy()]))
+            return means @ layers(as_features(inputs.x[read.numpy()]))
 
         return score

@@ -1,5 +1,7 @@
 """`recurrent` for nodes: the shared residual cell, with other nodes' labels as evidence."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,11 +9,13 @@ import torch
 from torch import Tensor
 
 from foveal.graph.arrays import Ints
+from foveal.methods.reasons import Explainer, contrast
+from foveal.methods.recurrent_reasons import RecurrentReasons
 from foveal.methods.whole_graph import Part, WholeGraphModel
 from foveal.nn.recurrent import Recurrent
 from foveal.training.loop import Trainer
 from foveal.training.options import Options
-from foveal.training.problem import Problem, Shape
+from foveal.training.problem import Inputs, Problem, Shape
 from foveal.training.tasks import Task
 
 _ROUNDS = 4
@@ -45,18 +49,17 @@ class RecurrentModel(WholeGraphModel):
         super().fit(problem, trainer, title)
 
     def scores_at(self, part: Part, places: Ints) -> Tensor:
-        if not self.uses_evidence or part.known is None:
-            return self._pass(part, torch.zeros(len(part.nodes)))[places]
-        scores = torch.empty(len(places), self.task.outputs)
-        rounds = np.arange(len(part.nodes)) % _ROUNDS
-        # Nodes without a label of their own, in round -1, may see every label.
-        turns = np.where(self.task.labelled(part.known).numpy(), rounds, -1)[places]
-        for turn in np.unique(turns):
-            shown = torch.from_numpy(rounds != turn).float()
-            scores[turns == turn] = self._pass(part, shown / shown.mean().clamp(min=0.5))[
-                places[turns == turn]
-            ]
-        return scores
+        return self._by_turns(part, places, self._pass)
+
+    def states_at(self, part: Part, places: Ints) -> Tensor:
+        return self.network.output[0](self._by_turns(part, places, self._states))
+
+    def part_explainer(self, part: Part, inputs: Inputs) -> Explainer:
+        reasons, turns = RecurrentReasons(self.network, part, inputs.x), self._turns(part)
+        context = cache(lambda turn: self._context(part, self._shown(part, turn)))
+        return lambda place, output: reasons.of(
+            place, context(int(turns[place])), contrast(self.task, output)
+        )
 
     def training_scores(
         self, part: Part, places: Ints, rng: np.random.Generator
@@ -74,9 +77,30 @@ class RecurrentModel(WholeGraphModel):
     def follow(self, plan: dict[str, Any]) -> None:
         self.uses_evidence = bool(plan["uses_evidence"])
 
+    def _turns(self, part: Part) -> Ints:
+        """The pass in which each node is scored. Those without a label, in -1, see every label."""
+        if part.known is None or not self.uses_evidence:
+            return np.full(len(part.nodes), -1)
+        rounds = np.arange(len(part.nodes)) % _ROUNDS
+        return np.where(self.task.labelled(part.known).numpy(), rounds, -1)
+
+    def _shown(self, part: Part, turn: int) -> Tensor:
+        shown = torch.from_numpy(np.arange(len(part.nodes)) % _ROUNDS != turn).float()
+        return shown / shown.mean().clamp(min=0.5) * self.uses_evidence
+
+    def _by_turns(self, part: Part, places: Ints, run: Callable[[Part, Tensor], Tensor]) -> Tensor:
+        turns = self._turns(part)[places]
+        each = [run(part, self._shown(part, t))[places[turns == t]] for t in np.unique(turns)]
+        return torch.cat(each)[np.argsort(np.argsort(turns, kind="stable"))]
+
     def _pass(self, part: Part, shown: Tensor) -> Tensor:
-        context = None
-        if self.options.evidence:
-            known = self.task.blank(len(shown)) if part.known is None else part.known
-            context = self.task.evidence(known) * shown[:, None]
-        return self.network(part.x, part.links, edge_attr=part.edge_attr, context=context)
+        return self.network.output(self._states(part, shown))
+
+    def _states(self, part: Part, shown: Tensor) -> Tensor:
+        return self.network.states(part.x, part.links, part.edge_attr, self._context(part, shown))
+
+    def _context(self, part: Part, shown: Tensor) -> Tensor:
+        if not self.options.evidence:
+            return torch.empty(len(shown), 0)
+        known = self.task.blank(len(shown)) if part.known is None else part.known
+        return self.task.evidence(known) * shown[:, None]

@@ -14,6 +14,7 @@ from foveal.graph.arrays import Ints, gather_runs, offsets_of
 from foveal.graph.parts import parts_of
 from foveal.kernels.sparse import SparseRows
 from foveal.methods.model import Model, for_both
+from foveal.methods.reasons import Explainer
 from foveal.nn.inputs import Features, as_features, as_links
 from foveal.training.loop import Trainer
 from foveal.training.problem import Inputs, Problem, Scorer
@@ -65,6 +66,14 @@ class WholeGraphModel(Model):
     def scores_at(self, part: Part, places: Ints) -> Tensor:
         """The scores of some nodes of a part."""
 
+    @abstractmethod
+    def states_at(self, part: Part, places: Ints) -> Tensor:
+        """What the last layer reads of those nodes."""
+
+    @abstractmethod
+    def part_explainer(self, part: Part, inputs: Inputs) -> Explainer:
+        """It takes a place in the part, and gives reasons in the whole graph's numbers."""
+
     def training_scores(
         self, part: Part, places: Ints, rng: np.random.Generator
     ) -> tuple[Tensor, Ints]:
@@ -76,6 +85,17 @@ class WholeGraphModel(Model):
 
     def predict(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
         return super().predict(inputs, rows, len(rows))
+
+    @torch.no_grad()
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        groups = Parts(inputs).holding(rows)
+        states = torch.cat([self.eval().states_at(part, places) for part, _, places in groups])
+        return states[np.argsort(np.concatenate([which for _, which, _ in groups]))]
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        parts = Parts(inputs)
+        of_part = cache(lambda number: self.eval().part_explainer(parts.part(number), inputs))
+        return lambda row, output: of_part(int(parts.owners[row]))(int(parts.places[row]), output)
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         parts, val_parts = for_both(Parts, problem)

@@ -55,6 +55,19 @@ class AdditiveEvaluator(nn.Module):
         said = opinion_gain[..., None] * opinions + label_gain[..., None] * reading.labels @ labels
         return energy, said + hidden @ self.from_traits
 
+    def contributions(self, reading: Reading, direction: Tensor) -> tuple[Tensor, Tensor]:
+        """Each node's part in `out · direction`, and that part's gradient by the node's opinion.
+
+        Shapes: `direction` (out,) gives (fields, slots) and (fields, slots, out).
+        """
+        energy, opinion_gain, label_gain, hidden = self.weigh(reading)
+        own, others, labels = self._matrices() @ direction
+        shares = energy.softmax(1)
+        by_slot = torch.cat([own[None], others.expand(shares.shape[1] - 1, -1)])
+        gradients = (shares * opinion_gain)[..., None] * by_slot
+        rest = label_gain * (reading.labels @ labels) + hidden @ (self.from_traits @ direction)
+        return (gradients * reading.opinions).sum(2) + shares * rest, gradients
+
     def forward(self, reading: Reading) -> Tensor:
         # The sum of `messages`, with the matrices applied after it, where they cost far less.
         energy, opinion_gain, label_gain, hidden = self.weigh(reading)

@@ -1,5 +1,7 @@
 """Several small networks run as one, for cross-fitting."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -25,6 +27,10 @@ class FoldedMLP(nn.Module):
         bound = width**-0.5
         self.weight = nn.Parameter(torch.empty(folds, width, out_channels).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(folds, out_channels))
+
+    @property
+    def first(self) -> FeatureLinear:
+        return cast(FeatureLinear, self.hidden[0])
 
     def forward(self, x: Features) -> Tensor:
         hidden = self.hidden(x).unflatten(1, self.weight.shape[:2])

@@ -65,8 +65,29 @@ class Recurrent(nn.Module):
         batch: Tensor | None = None,
         context: Tensor | None = None,
     ) -> Tensor:
-        means, around = [], [] if context is None else [context]
-        for links, attributes in self._directions(edge_index, len(x), edge_attr):
+        return self.output(self.states(x, edge_index, edge_attr, context))
+
+    def states(
+        self, x: Features, edge_index: Edges, edge_attr: Tensor | None, context: Tensor | None
+    ) -> Tensor:
+        """`h^depth`: (nodes, width)."""
+        means, around = self.surroundings(edge_index, len(x), edge_attr)
+        around = around if context is None else [context, *around]
+        states = self.dropout(self.embed(x)) + self.embed_context(torch.cat(around, 1))
+        for _step in range(self.depth):
+            normal = self.norm(states)
+            read = with_neighbours(normal, means[0])
+            if len(means) > 1:
+                read = torch.cat([read, means[1] @ normal], 1)
+            states = states + self.cell(read)
+        return states
+
+    def surroundings(
+        self, edge_index: Edges, nodes: int, edge_attr: Tensor | None
+    ) -> tuple[list[SparseRows], list[Tensor]]:
+        """For each direction: the gated mean; and the log-degrees, then any edges' summary."""
+        means, around = [], []
+        for links, attributes in self._directions(edge_index, nodes, edge_attr):
             mean = links.averaging()
             around.append(links.sizes.log1p()[:, None].to(self.norm.weight.dtype) - 1.5)
             if self.edges is not None:
@@ -75,14 +96,7 @@ class Recurrent(nn.Module):
                 mean, summary = self.edges(mean, attributes)
                 around.append(summary)
             means.append(mean)
-        states = self.dropout(self.embed(x)) + self.embed_context(torch.cat(around, 1))
-        for _step in range(self.depth):
-            normal = self.norm(states)
-            read = with_neighbours(normal, means[0])
-            if len(means) > 1:
-                read = torch.cat([read, means[1] @ normal], 1)
-            states = states + self.cell(read)
-        return self.output(states)
+        return means, around
 
     def _directions(
         self, edges: Edges, nodes: int, edge_attr: Tensor | None

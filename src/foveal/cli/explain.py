@@ -1,0 +1,50 @@
+"""`foveal explain`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foveal.cli.data_options import DataOptions, with_data_options
+from foveal.cli.shared import Known, ModelFolder, Threads
+from foveal.errors import InputError, printable
+from foveal.files import written_whole
+
+
+@with_data_options
+def explain(
+    model: ModelFolder,
+    data: DataOptions,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .jsonl or .html file to write.")],
+    item: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="An item to explain; every item where none is named."),
+    ] = None,
+    known: Known = None,
+    threads: Threads = None,
+) -> None:
+    """Write what each prediction rests on."""
+    from foveal.estimators import explaining
+    from foveal.estimators.folder import load_model
+    from foveal.estimators.settings import using_threads
+
+    if out.is_dir() or out.suffix.lower() not in (".jsonl", ".html"):
+        raise InputError(f"{out}: name a file that ends in .jsonl or .html")
+    fitted = load_model(model)
+    with using_threads(threads):
+        read = data.read(fitted.read_options)
+        explanations = explaining.explain(fitted, read, item or None, known or ())
+        with written_whole(out) as scratch, scratch.open("w", encoding="utf-8") as file:
+            if out.suffix.lower() == ".html":
+                from foveal.reports.pages import explanations_page
+
+                every = list(explanations)
+                file.write(explanations_page(every, f"Explanations for {read.origin.name}"))
+                count = len(every)
+            else:
+                count = 0
+                for explanation in explanations:
+                    file.write(json.dumps(explanation.to_json(), allow_nan=False) + "\n")
+                    count += 1
+    typer.echo(printable(f"Wrote {count} explanation{'s' * (count != 1)} to {out}"))
