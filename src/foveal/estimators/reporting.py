@@ -1,11 +1,128 @@
 """Gathers the plain records from which `reports` draws a fit's `report.html`."""
 
+import platform
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
 from foveal.estimators.encoding import Arranged
 from foveal.estimators.fitted import Fitted
-from foveal.graph.data import Data
-from foveal.training.problem import Problem
+from foveal.estimators.labels import Labels
+from foveal.estimators.posing import as_in_training
+from foveal.estimators.reporting_baseline import features_only
+from foveal.estimators.reporting_examples import examples
+from foveal.features.targets import labelled
+from foveal.graph.arrays import Floats, Ints
+from foveal.graph.data import Data, graph_of
+from foveal.reports.records import Answers, Outcomes, Report
+from foveal.reports.report import report_page
+from foveal.training.calibration import Calibration
+from foveal.training.problem import Inputs, Problem
 
 
 def make_report(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> str:
     """`arranged` holds no known labels, and `fitted.record` is complete."""
-    return "<!doctype html><meta charset=utf-8><title>Foveal report</title>"
+    return report_page(gather(fitted, data, arranged, problem))
+
+
+def gather(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> Report:
+    labels, targets = fitted.labels, fitted.labels.targets
+    part, inputs, items = _scored_items(fitted, data, arranged, problem)
+    view, rows = replace(arranged, inputs=inputs), arranged.order[items]
+    truth = targets.encode(data.table, data.origin)[rows]
+    model = _answers(labels, fitted.expected_at(view, rows), truth, fitted.record.get(part))
+
+    # The calibration and the threshold were chosen for the model, and would only hinder a rival.
+    plain = replace(labels, calibration=Calibration(), threshold=None)
+    prior = plain.expected(problem.task.scores_for(problem.prior[None]))
+    guess = _answers(plain, np.broadcast_to(prior, (len(rows), prior.shape[1])), truth)
+    scores, note = features_only(fitted, problem, inputs, items)
+    features = None if scores is None else _answers(plain, plain.expected(scores), truth)
+    classes = [str(name) for name in targets.classes[0]] if truth.ndim == 1 else []
+    outcomes = Outcomes(targets.task, targets.names, classes, truth, model, guess, features)
+
+    mistakes, sample = examples(fitted, data, view, rows, outcomes)
+    noun = "molecule" if inputs.smiles is not None else fitted.level.replace("link", "pair")
+    return Report(
+        # A report gets passed on, and the folders on its author's machine are nobody's business.
+        PurePath(data.origin.name).name or data.origin.name,
+        noun,
+        part,
+        outcomes,
+        fitted.record,
+        note,
+        [*data.origin.notes, *fitted.encoder.notes],
+        mistakes,
+        sample,
+        _sizes(data, noun),
+        _settings(fitted),
+        _options(fitted),
+        _versions(noun == "molecule"),
+    )
+
+
+def _scored_items(
+    fitted: Fitted, data: Data, arranged: Arranged, problem: Problem
+) -> tuple[str, Inputs, Ints]:
+    """The first of the test, validation and training rows that has any labels."""
+    memory, labels = fitted.memory, fitted.labels
+    test = memory.split.test
+    test = test[labelled(data.table, labels.targets.columns)[arranged.order[test]]]
+    if len(test):
+        inputs = as_in_training(arranged.inputs, memory.split, labels.task, memory.train_labels)
+        return "test", inputs, test
+    if len(problem.val):
+        return "val", problem.val_inputs, problem.val
+    return "train", problem.inputs, problem.train
+
+
+def _answers(
+    labels: Labels, expected: Floats, truth: np.ndarray, metrics: Mapping[str, float] | None = None
+) -> Answers:
+    metrics, task = metrics or labels.metrics(expected, truth), labels.targets.task
+    if task == "regression":
+        return Answers(expected, expected, metrics)
+    picks = labels.picks(expected)
+    if task == "multilabel":
+        return Answers(np.column_stack(picks), expected, metrics)
+    chosen = np.ones_like(picks[0]) if expected.shape[1] == 2 else picks[0]
+    return Answers(picks[0], expected[np.arange(len(truth)), chosen], metrics)
+
+
+def _sizes(data: Data, noun: str) -> dict[str, int]:
+    graph = graph_of(data)
+    node, edge = ("atom", "bond") if noun == "molecule" else ("node", "edge")
+    return {noun: len(data), node: len(graph), edge: graph.num_edges}
+
+
+def _settings(fitted: Fitted) -> dict[str, Any]:
+    """What the user asked for, whether or not that was by default."""
+    asked = vars(fitted.settings) | {"task": fitted.labels.targets.task}
+    asked |= asked.pop("options")
+    return {
+        name: value
+        for name, value in asked.items()
+        if value is not None and not (name == "refit" and not value)
+    }
+
+
+def _options(fitted: Fitted) -> dict[str, Mapping[str, Any]]:
+    members = fitted.model.plan().get("members", ())
+    named = {one["name"]: one["options"] for one in members if {"name", "options"} <= set(one)}
+    return named or {fitted.settings.method: fitted.model.options.to_json()}
+
+
+@cache
+def _versions(is_molecular: bool) -> dict[str, str]:
+    modules = {"PyTorch": "torch", "NumPy": "numpy", "Polars": "polars", "scikit-learn": "sklearn"}
+    modules |= {"RDKit": "rdkit"} if is_molecular else {}
+    found = {name: sys.modules.get(module) for name, module in modules.items()}
+    return {"Foveal": version("foveal"), "Python": platform.python_version()} | {
+        name: str(module.__version__) for name, module in found.items() if module
+    }

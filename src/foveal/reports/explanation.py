@@ -84,6 +84,16 @@ class Explanation:
             f"score {self.score:.3g} {'≈' if self.approximate else '='} {', '.join(parts)}>"
         )
 
+    def _repr_html_(self) -> str:
+        from foveal.reports.pictures import as_html
+
+        return str(as_html(self))
+
+    def _repr_svg_(self) -> str:
+        from foveal.reports.pictures import as_svg
+
+        return str(as_svg(self))
+
 
 def _plain(value: Any) -> Any:
     """JSON has neither NumPy's numbers nor NaN."""

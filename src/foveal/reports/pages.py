@@ -1,14 +1,16 @@
-"""The pages: explanations with a search box, and a fit's report."""
+"""The page of explanations, with a search box."""
 
 from collections.abc import Iterable, Sized
-from html import escape
 from itertools import islice
 
 from foveal.errors import InputError
 from foveal.reports.explanation import Explanation
+from foveal.reports.pictures import card_of
+from foveal.reports.rendering import page
 
 MOST_ITEMS = 5000
 """The most explanations on one page."""
+_SHOWN_AT_ONCE = 20
 
 
 def check_page_size(count: int) -> None:
@@ -25,5 +27,7 @@ def explanations_page(explanations: Iterable[Explanation], title: str) -> str:
         check_page_size(len(explanations))
     items = list(islice(explanations, MOST_ITEMS + 1))
     check_page_size(len(items))
-    body = "".join(f"<p>{escape(repr(item))}</p>" for item in items)
-    return f"<!doctype html><meta charset=utf-8><title>{escape(title)}</title>{body}"
+    cards = [card_of(item) for item in items]
+    return page(
+        "explanations.html", script="search.js", title=title, cards=cards, step=_SHOWN_AT_ONCE
+    )

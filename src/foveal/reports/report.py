@@ -1,0 +1,49 @@
+"""A fit's `report.html`. Every list on it is cut to a fixed length, which bounds its size."""
+
+from foveal.reports import charts, comparison, tallies
+from foveal.reports.pictures import card_of
+from foveal.reports.records import Report
+from foveal.reports.rendering import page
+
+MOST_MISTAKES = 6
+_MOST_CURVES, _MOST_SCATTERS = 18, 6
+_PARTS = {"test": "test", "val": "validation", "train": "training"}
+
+
+def report_page(report: Report) -> str:
+    outcomes, task = report.outcomes, report.outcomes.task
+    curves = [curve for curve in report.record.get("curves", ()) if curve["losses"]]
+    scatters = [
+        charts.scatter(name, outcomes.truth[:, number], outcomes.model.decided[:, number])
+        for number, name in enumerate(outcomes.names[:_MOST_SCATTERS])
+        if task == "regression"
+    ]
+    return page(
+        "report.html",
+        title=_title(report),
+        report=report,
+        record=report.record,
+        task=task,
+        part=_PARTS[report.part],
+        rows=len(outcomes.truth),
+        comparisons=comparison.comparisons(outcomes),
+        contenders=comparison.contenders(outcomes),
+        name_of=comparison.name_of,
+        shown=comparison.shown,
+        confusion=tallies.confusion(outcomes) if task in ("binary", "multiclass") else None,
+        tallies=None if task == "regression" else tallies.tallies(outcomes),
+        calibration=None if task == "regression" else charts.calibration(outcomes),
+        scatters=[one for one in scatters if one],
+        rings=charts.reach(report.sample),
+        mistakes=[(card_of(one), truth) for one, truth in report.mistakes[:MOST_MISTAKES]],
+        curves=[charts.learning_curve(curve) for curve in curves[:_MOST_CURVES]],
+        more_curves=max(0, len(curves) - _MOST_CURVES),
+    )
+
+
+def _title(report: Report) -> str:
+    names = report.outcomes.names
+    if len(names) > 3:
+        kind = "values" if report.outcomes.task == "regression" else "labels"
+        return f"Predicting {len(names):,} {kind}"
+    return "Predicting " + ", ".join(f"“{name}”" for name in names)
