@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from foveal.graph.graph import Graph
     from foveal.graph.graph_set import GraphSet
     from foveal.readers import read
+    from foveal.reports.explanation import Explanation
 
 __all__ = [
+    "Explanation",
     "Graph",
     "GraphClassifier",
     "GraphRegressor",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Explanation": "foveal.reports.explanation",
     "Graph": "foveal.graph.graph",
     "GraphSet": "foveal.graph.graph_set",
     "read": "foveal.readers",

@@ -6,11 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
+from foveal.cli.compare import compare
 from foveal.cli.demo import demo
+from foveal.cli.embed import embed
 from foveal.cli.evaluate import evaluate
+from foveal.cli.explain import explain
 from foveal.cli.fit import fit
 from foveal.cli.inspect import inspect
 from foveal.cli.predict import predict
+from foveal.cli.tune import tune
 from foveal.errors import InputError, printable
 
 app = typer.Typer(
@@ -19,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, inspect, fit, predict, evaluate):
+for command in (demo, inspect, fit, predict, evaluate, explain, embed, compare, tune):
     app.command(short_help=str(command.__doc__).splitlines()[0])(command)
 
 

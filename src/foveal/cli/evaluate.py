@@ -1,12 +1,11 @@
 """`foveal evaluate`."""
 
 import json
-from typing import Annotated
 
 import typer
 
 from foveal.cli.data_options import DataOptions, with_data_options
-from foveal.cli.shared import Known, ModelFolder, Threads, figures
+from foveal.cli.shared import AsJson, Known, ModelFolder, Threads, figures
 
 
 @with_data_options
@@ -14,17 +13,18 @@ def evaluate(
     model: ModelFolder,
     data: DataOptions,
     known: Known = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     threads: Threads = None,
 ) -> None:
     """Score a model: on the test rows of its own data, or on every labelled row of other data."""
+    from foveal.estimators.evaluating import evaluate as score
     from foveal.estimators.folder import load_model
     from foveal.estimators.settings import using_threads
 
     fitted = load_model(model)
     with using_threads(threads):
         items = data.read(fitted.read_options)
-        part, rows, metrics = fitted.evaluate(items, known or (), columns=data.target or ())
+        part, rows, metrics = score(fitted, items, known or (), columns=data.target or ())
     if as_json:
         typer.echo(json.dumps({"part": part, "rows": rows, **metrics}))
     elif part == "test":

@@ -1,82 +1,39 @@
 """What the public estimators share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
 from foveal.errors import InputError
+from foveal.estimators.coverage import intervals_of
+from foveal.estimators.evaluating import evaluate
+from foveal.estimators.explaining import explain
 from foveal.estimators.fitted import ITEMS, Fitted
 from foveal.estimators.fitting import fit_model
 from foveal.estimators.folder import save_model
 from foveal.estimators.given_labels import label_table
+from foveal.estimators.keywords import Keywords
 from foveal.estimators.links import as_pairs
-from foveal.estimators.settings import Settings, using_threads
+from foveal.estimators.settings import using_threads
+from foveal.estimators.unread import warn_of_unread
 from foveal.graph.arrays import Floats
-from foveal.graph.data import Data
-from foveal.readers import read
+from foveal.graph.data import Data, readable
+from foveal.graph.graph_set import GraphSet
+from foveal.readers import read_again
+from foveal.reports.explanation import Explanation
 from foveal.training.progress import Progress
 
 Names = str | Sequence[str] | None
-NAMED_OPTIONS = (
-    "epochs", "patience", "width", "depth", "field_size", "batch_size", "activation", "effort",
-)  # fmt: skip
 
 
-class Estimator(BaseEstimator):
-    """An option left at None takes the method's default; `config` holds the rarer ones."""
-
-    _level: ClassVar[str]
-    _tasks: ClassVar[str]
-
-    def __init__(
-        self,
-        *,
-        method: str = "auto",
-        task: str | None = None,
-        seed: int = 0,
-        epochs: int | None = None,
-        patience: int | None = None,
-        width: int | None = None,
-        depth: int | None = None,
-        field_size: int | None = None,
-        batch_size: int | None = None,
-        activation: str | None = None,
-        effort: str | None = None,
-        positive: Any = None,
-        class_weight: str | Mapping[Any, float] | None = None,
-        weight: str | None = None,
-        refit: bool = False,
-        config: Mapping[str, Any] | None = None,
-        threads: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.method = method
-        self.task = task
-        self.seed = seed
-        self.epochs = epochs
-        self.patience = patience
-        self.width = width
-        self.depth = depth
-        self.field_size = field_size
-        self.batch_size = batch_size
-        self.activation = activation
-        self.effort = effort
-        self.positive = positive
-        self.class_weight = class_weight
-        self.weight = weight
-        self.refit = refit
-        self.config = config
-        self.threads = threads
-        self.verbose = verbose
-
+class Estimator(Keywords):
     def fit(
         self,
         data: Any,
@@ -87,7 +44,7 @@ class Estimator(BaseEstimator):
         fold: str | int | None = None,
     ) -> Self:
         """Train on the labels in `y`, or in the columns that `target` or the data names."""
-        data, targets = self._read(data), _names(target)
+        data, targets = self._read(data, {}), _names(target)
         if y is not None:
             if targets:
                 raise InputError("give the labels as y or as target, not as both")
@@ -95,9 +52,12 @@ class Estimator(BaseEstimator):
             data = replace(data, table=pl.DataFrame([*data.table, *answers]))
             targets = answers.columns
         fold_name = None if fold is None else str(fold)
+        # That is how scikit-learn calls it, and scikit-learn keeps test rows of its own.
+        tested = not (self._level == "graph" and y is not None and split is None and fold is None)
+        settings, progress = self._settings(), Progress(self.verbose)
         with using_threads(self.threads):
             self.fitted_ = fit_model(
-                data, self._settings(), targets, split, fold_name, Progress(self.verbose)
+                data, settings, targets, split, fold_name, progress, with_test=tested
             )
         return self
 
@@ -105,6 +65,24 @@ class Estimator(BaseEstimator):
         """A class or value for each item: (items,), or (items, targets) for several targets."""
         decided = self._fitted.labels.decide(self._expected(data, known))
         return decided[0] if len(decided) == 1 else np.column_stack(decided)
+
+    def transform(self, data: Any, *, known: Names = None) -> Floats:
+        """The vector from which each item is predicted: (items, width)."""
+        return self._for_items(self._fitted.vectors, data, known)
+
+    def explain(
+        self, data: Any, item: Any = None, *, known: Names = None
+    ) -> Explanation | list[Explanation]:
+        """What the prediction for the item of that id rests on.
+
+        A list of ids gives a list, and so does None, which stands for every item. A model of
+        several targets always gives a list, with an explanation for each target.
+        """
+        one = item is not None and (isinstance(item, str) or not isinstance(item, Iterable))
+        ids = None if item is None else [str(name) for name in ([item] if one else item)]
+        with using_threads(self.threads):
+            found = list(explain(self._fitted, self._read(data), ids, _names(known)))
+        return found[0] if one and len(found) == 1 else found
 
     def evaluate(self, data: Any, y: Any = None, *, known: Names = None) -> dict[str, float]:
         """Scores on the test rows of the data of the fit, or on every labelled row of another."""
@@ -115,11 +93,12 @@ class Estimator(BaseEstimator):
                 raise InputError(f"y has {answers.width} columns for {len(columns)} targets")
             answers.columns = list(columns)
         with using_threads(self.threads):
-            return fitted.evaluate(data, _names(known), answers).metrics
+            return evaluate(fitted, data, _names(known), answers).metrics
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write the model folder. An existing one is replaced only with `force`."""
-        save_model(self._fitted, Path(path), force)
+        with using_threads(self.threads):
+            save_model(self._fitted, Path(path), force)
 
     @property
     def metrics_(self) -> dict[str, Any]:
@@ -131,53 +110,48 @@ class Estimator(BaseEstimator):
         """The trained network: for `grarf` and `drgnn`, the module of that name in `foveal.nn`."""
         return getattr(self._fitted.model, "network", self._fitted.model)
 
-    @classmethod
-    def _around(cls, fitted: Fitted) -> Self:
-        settings = dict(vars(fitted.settings))
-        config = dict(settings.pop("options"))
-        named = {name: config.pop(name) for name in NAMED_OPTIONS if name in config}
-        if settings["task"] == cls._tasks:
-            settings["task"] = None
-        elif fitted.labels.targets.task == "regression" != cls._tasks:
-            settings["task"] = "regression"
-        estimator = cls(**settings, **named, config=config or None)
-        estimator.fitted_ = fitted
-        return estimator
-
     @property
     def _fitted(self) -> Fitted:
         check_is_fitted(self, "fitted_")
         return self.fitted_
 
     def _expected(self, data: Any, known: Names) -> Floats:
-        fitted = self._fitted
-        with using_threads(self.threads):
-            return fitted.expected(self._read(data), _names(known))
+        return self._for_items(self._fitted.expected, data, known)
 
-    def _read(self, source: Any) -> Data:
-        data = as_pairs(read(source)) if self._level == "link" else read(source)
+    def _for_items(
+        self, compute: Callable[[Data, list[str]], Floats], source: Any, known: Names
+    ) -> Floats:
+        data = self._read(source)
+        with using_threads(self.threads):
+            values = compute(data, _names(known))
+        warn_of_unread(data, "get NaN, or the class None")
+        return values
+
+    def _intervals(self, data: Any, coverage: float | None, known: Names) -> Floats:
+        limits = self._fitted.limits(coverage)
+        intervals = intervals_of(self._expected(data, known), limits)
+        return intervals[:, 0] if len(limits) == 1 else intervals
+
+    def _without_unread(self, source: Any, *columns: Any) -> tuple[Any, ...]:
+        data = self._read(source)
+        if not isinstance(data, GraphSet) or (kept := readable(data)).all():
+            return data, *columns
+        warn_of_unread(data, "are not scored")
+        return data[kept], *(None if one is None else np.asarray(one)[kept] for one in columns)
+
+    def _read(self, source: Any, remembered: Mapping[str, Any] | None = None) -> Data:
+        """By default, molecules that are not yet read are read as those of the fit were."""
+        if remembered is None:
+            fitted = self._fitted
+            remembered = fitted.read_options if fitted.model.shape.molecular else {}
+        data = read_again(source, {} if isinstance(source, GraphSet) else remembered)
+        data = as_pairs(data) if self._level == "link" else data
         if data.level != self._level:
             raise InputError(
                 f"{data.origin.name} holds {ITEMS[data.level]}, "
                 f"but {type(self).__name__} predicts {ITEMS[self._level]}"
             )
         return data
-
-    def _settings(self) -> Settings:
-        mismatched = self.task and (self.task == "regression") != (self._tasks == "regression")
-        if self._level != "link" and (mismatched or self.task == "link"):
-            raise InputError(f"{type(self).__name__} does {self._tasks}, not task={self.task!r}")
-        named = {name: getattr(self, name) for name in NAMED_OPTIONS}
-        return Settings(
-            method=self.method,
-            task=self.task or self._tasks,
-            seed=self.seed,
-            positive=self.positive,
-            class_weight=self.class_weight,
-            weight=self.weight,
-            refit=self.refit,
-            options={**(self.config or {}), **{k: v for k, v in named.items() if v is not None}},
-        )
 
 
 def _names(given: Names) -> list[str]:

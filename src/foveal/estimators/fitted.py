@@ -1,7 +1,7 @@
 """A fitted model, with all that it needs to predict from a user's data."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -10,19 +10,23 @@ import polars as pl
 from torch import Tensor
 
 from foveal.errors import InputError, listed
+from foveal.estimators.coverage import coverage_figures
+from foveal.estimators.drift import DriftWarning, Profile, find_drift
 from foveal.estimators.encoding import Arranged, arrange, fingerprint
 from foveal.estimators.labels import Labels
-from foveal.estimators.links import LINK, as_pairs, draw_non_links, listed_links, with_non_links
+from foveal.estimators.links import as_pairs
+from foveal.estimators.page import Page
 from foveal.estimators.posing import as_in_training
 from foveal.estimators.settings import Settings
+from foveal.estimators.tables import molecule_columns, prediction_table
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.targets import labelled
 from foveal.features.values import find_column
 from foveal.graph.arrays import Floats, Ints
-from foveal.graph.data import Data, graph_of
+from foveal.graph.data import Data, graph_of, readable
 from foveal.graph.origin import Origin, Split
-from foveal.graph.pair_set import PairSet
 from foveal.methods.model import Model
+from foveal.training.conformal import Conformal
 
 ITEMS = {"node": "nodes", "graph": "whole graphs", "link": "pairs of nodes"}
 
@@ -32,6 +36,7 @@ class Memory(NamedTuple):
 
     fingerprint: str
     split: Split
+    """Calibration rows are among `val`."""
     train_labels: Tensor
     non_links: Ints | None
     """The sampled non-links, where the table listed links alone."""
@@ -55,58 +60,48 @@ class Fitted:
     read_options: Mapping[str, Any]
     record: dict[str, Any] = field(default_factory=dict)
     """The contents of `metrics.json`."""
+    profile: Profile = field(default_factory=dict)
+    conformal: Conformal | None = None
+    report: Page | None = None
 
     def expected(
         self, data: Data, known: Sequence[str] = (), batch_size: int | None = None
     ) -> Floats:
-        """Probabilities or values, a row for each of the data's own items."""
-        data = self._items_of(data)
-        arranged, _ = self.arrange(data, known)
-        return self.expected_at(arranged, np.arange(data.origin.items or len(data)), batch_size)
+        """Probabilities or values, a row for each of the data's own items; NaN for one unread."""
+        return self._for_items(self.expected_at, data, known, batch_size, self.labels.task.outputs)
+
+    def vectors(
+        self, data: Data, known: Sequence[str] = (), batch_size: int | None = None
+    ) -> Floats:
+        """As `expected`. Where no item could be read, their width is unknown and 0."""
+
+        def embed(arranged: Arranged, rows: Ints, batch_size: int | None) -> Floats:
+            return self.model.embed(arranged.inputs, arranged.positions(rows), batch_size).numpy()
+
+        return self._for_items(embed, data, known, batch_size, 0)
 
     def predictions(
-        self, data: Data, known: Sequence[str] = (), batch_size: int | None = None
-    ) -> pl.DataFrame:
-        data = self._items_of(data)
-        expected = self.expected(data, known, batch_size)
-        return self.labels.table(data.ids[: len(expected)], expected)
-
-    def evaluate(
         self,
         data: Data,
         known: Sequence[str] = (),
-        answers: pl.DataFrame | None = None,
-        columns: Sequence[str] = (),
-    ) -> Evaluation:
-        """The labels are `answers`, else the data's `columns`, else those of the fit."""
-        data = self._items_of(data)
-        arranged, familiar = self.arrange(data, known)
-        if familiar and self.settings.refit:
+        batch_size: int | None = None,
+        coverage: float | None = None,
+    ) -> pl.DataFrame:
+        data = self.items_of(data)
+        limits = None if coverage is None and self.conformal is None else self.limits(coverage)
+        expected = self.expected(data, known, batch_size)
+        table = prediction_table(self.labels, data.ids[: len(expected)], expected, limits)
+        return table.with_columns(molecule_columns(data, self.encoder.unfamiliar(data)))
+
+    def limits(self, coverage: float | None = None) -> Floats:
+        """The conformal limits at a coverage; by default, at that of the fit."""
+        level = self.settings.coverage if coverage is None else coverage
+        if self.conformal is None or level is None:
             raise InputError(
-                f"{data.origin.name}: the model was refitted on all of this data's labels; "
-                "its test scores from before that are in metrics.json"
+                "the model has no calibration rows for sets or intervals; "
+                "fit it again with --coverage, which sets some aside"
             )
-        if isinstance(data, PairSet) and self.memory.non_links is not None and answers is None:
-            columns = columns or data.origin.targets or [c for c in data.table.columns if c == LINK]
-            if (links := listed_links(data, columns)) is not None:
-                drawn = (
-                    self.memory.non_links if familiar else draw_non_links(data, self.settings.seed)
-                )
-                data, columns = with_non_links(data, links, drawn), ()
-                arranged, _ = self.arrange(data)
-        test = self.memory.split.test
-        if familiar and known and arranged.inputs.known is not None:
-            arranged.inputs.known[test] = self.labels.task.blank(len(test))
-        if answers is None:
-            answers = self._as_targets(data, columns or self.labels.targets.columns)
-        rows = arranged.order[test[test < len(data)]] if familiar else np.arange(len(data))
-        evaluation = self.scored(
-            arranged, answers, data.origin, rows, "test" if familiar else "labelled"
-        )
-        if not evaluation.rows:
-            which = "test row of the model's split" if familiar else "row"
-            raise InputError(f"{data.origin.name}: no {which} has a label, so none can be scored")
-        return evaluation
+        return self.conformal.limits(level)
 
     def scored(
         self, arranged: Arranged, answers: pl.DataFrame, origin: Origin, rows: Ints, part: str
@@ -115,7 +110,10 @@ class Fitted:
         if not len(rows):
             return Evaluation(part, 0, {})
         y = self.labels.targets.encode(answers, origin)[rows]
-        metrics = self.labels.task.metrics(self.expected_at(arranged, rows), y)
+        expected, level = self.expected_at(arranged, rows), self.settings.coverage
+        metrics = self.labels.metrics(expected, y)
+        if self.conformal is not None and level is not None:
+            metrics |= coverage_figures(self.labels, self.conformal, level, expected, y)
         return Evaluation(part, len(rows), metrics)
 
     def expected_at(self, arranged: Arranged, rows: Ints, batch_size: int | None = None) -> Floats:
@@ -129,7 +127,7 @@ class Fitted:
         familiar = fingerprint(data, arranged) == self.memory.fingerprint
         inputs, split = arranged.inputs, self.memory.split
         if known:
-            evidence = self.labels.encode(self._as_targets(data, known), data.origin)
+            evidence = self.labels.encode(self.as_targets(data, known), data.origin)
             inputs = replace(inputs, known=evidence[arranged.order])
         elif familiar:
             inputs = as_in_training(inputs, split, self.labels.task, self.memory.train_labels)
@@ -141,14 +139,10 @@ class Fitted:
             )
         return replace(arranged, inputs=inputs), familiar
 
-    def _holds_labels(self, data: Data) -> bool:
-        columns = self.labels.targets.columns
-        return set(columns) <= set(data.table.columns) and bool(labelled(data.table, columns).any())
-
-    def _items_of(self, data: Data) -> Data:
+    def items_of(self, data: Data) -> Data:
         return as_pairs(data) if self.level == "link" else data
 
-    def _as_targets(self, data: Data, columns: Sequence[str]) -> pl.DataFrame:
+    def as_targets(self, data: Data, columns: Sequence[str]) -> pl.DataFrame:
         targets = self.labels.targets.columns
         if len(columns) != len(targets):
             raise InputError(f"name one column for each of the model's targets: {listed(targets)}")
@@ -156,6 +150,34 @@ class Fitted:
         return pl.DataFrame(
             {name: data.table[find_column(data.table, given, data.origin)] for name, given in pairs}
         )
+
+    def _for_items(
+        self,
+        compute: Callable[[Arranged, Ints, int | None], Floats],
+        data: Data,
+        known: Sequence[str],
+        batch_size: int | None,
+        width: int,
+    ) -> Floats:
+        data = self.items_of(data)
+        arranged, familiar = self.arrange(data, known)
+        if not familiar and (changed := find_drift(self.profile, arranged.inputs, self.encoder)):
+            warnings.warn(
+                f"{data.origin.name} looks unlike the data of the fit in {changed}; scores, "
+                "probabilities and coverage may not hold for it",
+                DriftWarning,
+                stacklevel=4,
+            )
+        is_read = readable(data)[: data.origin.items]
+        rows = np.flatnonzero(is_read)
+        values = compute(arranged, rows, batch_size) if len(rows) else np.empty((0, width))
+        padded = np.full((len(is_read), values.shape[1]), np.nan, values.dtype)
+        padded[rows] = values
+        return padded
+
+    def _holds_labels(self, data: Data) -> bool:
+        columns = self.labels.targets.columns
+        return set(columns) <= set(data.table.columns) and bool(labelled(data.table, columns).any())
 
     def _check(self, data: Data, known: Sequence[str]) -> None:
         name = data.origin.name

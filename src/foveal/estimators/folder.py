@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,15 +16,18 @@ from safetensors.torch import load, save
 from foveal.errors import InputError
 from foveal.estimators.fitted import Fitted, Memory
 from foveal.estimators.labels import Labels
+from foveal.estimators.page import Page
 from foveal.estimators.settings import Settings
 from foveal.features.encoder import FeatureEncoder
 from foveal.files import written_whole
 from foveal.graph.origin import Split
 from foveal.methods.table import find_method
+from foveal.training.conformal import Conformal
 from foveal.training.problem import Shape
 
 FORMAT_VERSION = 1
 DESCRIPTION, WEIGHTS, METRICS = FILES = ("model.json", "weights.safetensors", "metrics.json")
+REPORT = "report.html"
 _DAMAGE = (AttributeError, LookupError, RuntimeError, SafetensorError, TypeError, ValueError)
 
 
@@ -53,6 +56,8 @@ def save_model(fitted: Fitted, path: Path, force: bool = False) -> None:
     tensors["train_labels"] = memory.train_labels
     if memory.non_links is not None:
         tensors["non_links"] = torch.tensor(memory.non_links)
+    if fitted.conformal is not None:
+        tensors["misfits"] = torch.tensor(fitted.conformal.misfits)
     weights = save({name: value.contiguous() for name, value in tensors.items()})
     description = {
         "format_version": FORMAT_VERSION,
@@ -67,16 +72,19 @@ def save_model(fitted: Fitted, path: Path, force: bool = False) -> None:
         "fingerprint": memory.fingerprint,
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "encoder": fitted.encoder.to_json(),
+        "profile": fitted.profile,
     }
+    contents = {DESCRIPTION: _json(description), WEIGHTS: weights, METRICS: _json(fitted.record)}
+    if fitted.report is not None:
+        contents[REPORT] = fitted.report.text().encode(errors="replace")
     with written_whole(path) as scratch:
         if path.is_dir():
             # Whatever else the user keeps in the folder stays.
             shutil.copytree(path, scratch, symlinks=True)
         scratch.mkdir(exist_ok=True)
-        for name, content in zip(
-            FILES, (_json(description), weights, _json(fitted.record)), strict=True
-        ):
+        for name in (*FILES, REPORT):
             (scratch / name).unlink(missing_ok=True)
+        for name, content in contents.items():
             (scratch / name).write_bytes(content)
 
 
@@ -93,7 +101,11 @@ def load_model(path: Path) -> Fitted:
         weights = _content(path, WEIGHTS)
         if hashlib.sha256(weights).hexdigest() != description["weights_sha256"]:
             raise _RefusedError(f"{path / WEIGHTS} is cut short or changed; copy the folder again")
-        return _assemble(description, load(weights), json.loads(_content(path, METRICS)))
+        fitted = _assemble(description, load(weights), json.loads(_content(path, METRICS)))
+        # The report is for people; a folder shipped without it still predicts.
+        if (path / REPORT).is_file():
+            fitted = replace(fitted, report=Page(_content(path, REPORT).decode(errors="replace")))
+        return fitted
     except _RefusedError:
         raise
     except _DAMAGE as error:
@@ -141,6 +153,8 @@ def _assemble(
         ),
         description["read_options"],
         record,
+        description["profile"],
+        Conformal(tensors["misfits"].numpy()) if "misfits" in tensors else None,
     )
 
 

@@ -1,8 +1,7 @@
 """Between the user's labels and a task's tensors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from numbers import Real
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +9,12 @@ import polars as pl
 import torch
 from torch import Tensor
 
-from foveal.errors import InputError, unknown
 from foveal.features.targets import Targets
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data
 from foveal.graph.origin import Origin
+from foveal.training import metrics
+from foveal.training.calibration import Calibration
 from foveal.training.tasks import Classification, MultiLabel, Regression, Task
 
 
@@ -24,6 +24,9 @@ class Labels:
     centres: tuple[float, ...] = ()
     spreads: tuple[float, ...] = ()
     """Regression trains on `(value − centre) / spread`."""
+    calibration: Calibration = field(default_factory=Calibration)
+    threshold: float | None = None
+    """The probability from which a binary model predicts its positive class."""
 
     @classmethod
     def fit(cls, targets: Targets, data: Data, train: Ints) -> Self:
@@ -49,8 +52,8 @@ class Labels:
         return torch.tensor(y)
 
     def expected(self, scores: Tensor) -> Floats:
-        """Probabilities, or values in the user's units."""
-        expected = self.task.expected(scores.double()).numpy()
+        """Calibrated probabilities, or values in the user's units."""
+        expected = self.task.expected(self.calibration.apply(scores.double())).numpy()
         return expected * self.spreads + self.centres if self.centres else expected
 
     def probabilities(self, expected: Floats) -> list[Floats]:
@@ -59,58 +62,53 @@ class Labels:
             return [np.column_stack([1 - column, column]) for column in expected.T]
         return [expected]
 
+    def picks(self, expected: Floats) -> list[Ints]:
+        """For each target, the number of the predicted class.
+
+        Without a threshold it is the class of the highest score. Class weights, which
+        calibration takes out of the probabilities, so still lean the decision.
+        """
+        if self.threshold is not None:
+            return [(expected[:, 1] >= self.threshold).astype(np.int64)]
+        leaning = expected * np.exp(-np.array(self.calibration.shifts or 0.0))
+        if self.targets.task == "multilabel":
+            return list((leaning > 1 - expected).astype(np.int64).T)
+        return [leaning.argmax(1)]
+
     def decide(self, expected: Floats) -> list[np.ndarray]:
-        """For each target, the predicted class or value."""
+        """For each target, the predicted value or class. A row of NaN has the class None."""
         if self.targets.task == "regression":
             return list(expected.T)
-        pairs = zip(self.targets.classes, self.probabilities(expected), strict=True)
-        return [np.array(classes)[chances.argmax(1)] for classes, chances in pairs]
+        pairs = zip(self.targets.classes, self.picks(expected), strict=True)
+        decided, gaps = [np.array(names)[picks] for names, picks in pairs], np.isnan(expected[:, 0])
+        return [np.where(gaps, np.array(None), one) for one in decided] if gaps.any() else decided
 
-    def table(self, ids: pl.Series, expected: Floats) -> pl.DataFrame:
-        names, columns = self.targets.names, {"id": ids}
-        chances = self.probabilities(expected)
-        for number, decided in enumerate(self.decide(expected)):
-            prefix = f"{names[number]}_" if len(names) > 1 else ""
-            columns[f"{prefix}prediction"] = pl.Series(decided)
-            if self.targets.task != "regression":
-                for name, column in zip(
-                    self.targets.classes[number], chances[number].T, strict=True
-                ):
-                    columns[f"{prefix}probability_{name}"] = pl.Series(column, dtype=pl.Float32)
-        return pl.DataFrame(columns)
-
-    def weighted(self, class_weight: Any, y: Tensor, train: Ints) -> tuple[Task, Tensor]:
-        """The task and the row weights that `class_weight` asks for."""
-        task, ones = self.task, torch.ones(len(y))
-        if class_weight is None:
-            return task, ones
-        if isinstance(task, MultiLabel) and class_weight == "balanced":
-            counts = torch.stack([(y[train] == answer).sum(0) for answer in (0, 1)])
-            return MultiLabel(task.outputs, counts.sum(0) / (2 * counts.clamp(min=1))), ones
-        if isinstance(task, Classification) and class_weight == "balanced":
-            counts = y[train].bincount(minlength=task.outputs).clamp(min=1)
-            return task, (len(train) / (task.outputs * counts))[y.clamp(min=0)]
-        if isinstance(task, Classification) and isinstance(class_weight, Mapping):
-            return task, self._class_weights(class_weight)[y.clamp(min=0)]
-        raise InputError(
-            "class_weight must be 'balanced' or, for one target, a weight for each class; "
-            "regression takes none"
-        )
-
-    def _class_weights(self, given: Mapping[Any, float]) -> Tensor:
-        weights = {str(name): 1.0 for name in self.targets.classes[0]}
-        for name, weight in given.items():
-            if str(name) not in weights:
-                raise unknown("class", str(name), weights, "class_weight")
-            if not (isinstance(weight, Real) and 0 < float(weight) < np.inf):
-                raise InputError(f"class_weight: the weight of {name!r} must be a number above 0")
-            weights[str(name)] = float(weight)
-        return torch.tensor(list(weights.values()))
+    def metrics(self, expected: Floats, y: np.ndarray) -> dict[str, float]:
+        """The scores of the predictions that `decide` makes. `y` is from `Targets.encode`."""
+        if self.targets.task == "regression":
+            return metrics.of_values(expected, y)
+        picks = self.picks(expected)
+        if self.targets.task == "multilabel":
+            figures = metrics.of_labels(expected, y, np.column_stack(picks) == 1)
+            yes, y = expected[~np.isnan(y)], y[~np.isnan(y)]
+            expected = np.column_stack([1 - yes, yes])
+        else:
+            figures = metrics.of_classes(expected, y, picks[0])
+        if self.threshold is not None:
+            figures |= metrics.of_alarms(picks[0] == 1, y == 1)
+        return figures | {"calibration_error": metrics.calibration_error(expected, y)}
 
     def to_json(self) -> dict[str, Any]:
-        return {"targets": self.targets.to_json(), "centres": self.centres, "spreads": self.spreads}
+        parts = {"targets": self.targets.to_json(), "calibration": vars(self.calibration)}
+        return vars(self) | parts
 
     @classmethod
     def from_json(cls, state: Mapping[str, Any]) -> Self:
-        targets = Targets.from_json(state["targets"])
-        return cls(targets, tuple(state["centres"]), tuple(state["spreads"]))
+        line, threshold = state["calibration"], state["threshold"]
+        return cls(
+            Targets.from_json(state["targets"]),
+            tuple(state["centres"]),
+            tuple(state["spreads"]),
+            Calibration(tuple(line["scales"]), tuple(line["shifts"])),
+            None if threshold is None else float(threshold),
+        )

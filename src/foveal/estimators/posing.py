@@ -11,6 +11,7 @@ from foveal.estimators.encoding import Arranged, arrange
 from foveal.estimators.labels import Labels
 from foveal.estimators.settings import Settings
 from foveal.estimators.splitting import Division
+from foveal.estimators.weighting import class_weights
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.values import as_numbers, find_column
 from foveal.graph.arrays import Bools, Ints
@@ -19,7 +20,7 @@ from foveal.graph.links import without_pairs
 from foveal.graph.origin import Split
 from foveal.graph.pair_set import PairSet
 from foveal.training.problem import Inputs, Problem
-from foveal.training.tasks import Task
+from foveal.training.tasks import MultiLabel, Task
 
 
 def fit_encoder(data: Data, division: Division, exclude: list[str]) -> FeatureEncoder:
@@ -63,7 +64,12 @@ def pose(
     usable = np.concatenate([split.train, split.val])
     y = labels.task.blank(len(data))
     y[usable] = labels.encode(data.table, data.origin)[arranged.order[usable]]
-    task, weights = labels.weighted(settings.class_weight, y, split.train)
+    task, weights = labels.task, torch.ones(len(y))
+    balance = class_weights(labels, settings.class_weight, y[split.train])
+    if isinstance(task, MultiLabel):
+        task = MultiLabel(task.outputs, balance)
+    elif balance is not None:
+        weights = balance[y.clamp(min=0)]
     if settings.weight is not None:
         weights[usable] *= _row_weights(data, settings.weight, arranged.order[usable])
 

@@ -9,8 +9,9 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from foveal.errors import InputError
 from foveal.estimators.base import Estimator, Names
+from foveal.estimators.coverage import sets_of
 from foveal.estimators.folder import load_model
-from foveal.graph.arrays import Floats
+from foveal.graph.arrays import Bools, Floats
 
 
 class Classifier(ClassifierMixin, Estimator):
@@ -34,9 +35,43 @@ class Classifier(ClassifierMixin, Estimator):
             chances if targets.task == "multilabel" else chances[:, np.argsort(targets.classes[0])]
         )
 
+    def predict_set(
+        self, data: Any, coverage: float | None = None, *, known: Names = None
+    ) -> Bools:
+        """Which of `classes_` each item's conformal set holds: (items, classes).
+
+        For several labels, whether it holds each label's no and yes: (items, labels, 2).
+        The model must be fitted with a `coverage`, which is the default here.
+        """
+        labels = self._fitted.labels
+        if labels.targets.task == "regression":
+            raise InputError("a regression model has no sets; use predict_interval")
+        limits = self._fitted.limits(coverage)
+        sets = sets_of(labels, self._expected(data, known), limits)
+        if labels.targets.task == "multilabel":
+            return sets
+        return sets[:, 0, np.argsort(labels.targets.classes[0])]
+
+    def score(self, data: Any, y: Any, sample_weight: Any = None) -> float:
+        """scikit-learn's accuracy, on all items but the molecules that cannot be read."""
+        return float(super().score(*self._without_unread(data, y, sample_weight)))
+
 
 class Regressor(RegressorMixin, Estimator):
     _tasks = "regression"
+
+    def predict_interval(
+        self, data: Any, coverage: float | None = None, *, known: Names = None
+    ) -> Floats:
+        """The ends of each item's conformal interval: (items, 2), or (items, targets, 2).
+
+        The model must be fitted with a `coverage`, which is the default here.
+        """
+        return self._intervals(data, coverage, known)
+
+    def score(self, data: Any, y: Any, sample_weight: Any = None) -> float:
+        """scikit-learn's R², on all items but the molecules that cannot be read."""
+        return float(super().score(*self._without_unread(data, y, sample_weight)))
 
 
 class NodeClassifier(Classifier):
@@ -67,6 +102,14 @@ class LinkPredictor(Classifier):
     """Predicts whether, or how, pairs of nodes are linked. A `Graph` stands for its own edges."""
 
     _level = "link"
+
+    def predict_interval(
+        self, data: Any, coverage: float | None = None, *, known: Names = None
+    ) -> Floats:
+        """As a regressor's, for `task="regression"`."""
+        if self._fitted.labels.targets.task != "regression":
+            raise InputError("a model of classes has no intervals; use predict_set")
+        return self._intervals(data, coverage, known)
 
 
 _ESTIMATORS: dict[tuple[str, bool], type[Estimator]] = {

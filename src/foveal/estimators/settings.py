@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import torch
 
 from foveal.errors import InputError
+from foveal.training.conformal import check_level
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,11 @@ class Settings:
     class_weight: Any = None
     weight: str | None = None
     refit: bool = False
+    cv: int | None = None
+    coverage: float | None = None
+    threshold: float | None = None
+    min_precision: float | None = None
+    min_recall: float | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """The options that the user set; the method's defaults supply the rest."""
 
@@ -30,6 +36,33 @@ class Settings:
             # Classes are matched by their text, which is also how JSON must hold them.
             named = {str(name): weight for name, weight in self.class_weight.items()}
             object.__setattr__(self, "class_weight", named)
+        if self.cv is not None and not (isinstance(self.cv, Integral) and self.cv >= 2):
+            raise InputError(f"--cv must be a whole number, 2 or more, not {self.cv!r}")
+        if self.coverage is not None:
+            check_level(self.coverage)
+        for flag, value in self.cuts.items():
+            if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+                raise InputError(f"{flag} must be a number from 0 to 1, not {value!r}")
+        if len(self.cuts) > 1:
+            raise InputError(f"{' and '.join(self.cuts)} each set the threshold; give one of them")
+
+    @property
+    def cuts(self) -> dict[str, float]:
+        """What was asked of a binary model's threshold, by flag."""
+        asked = {
+            "--threshold": self.threshold,
+            "--min-precision": self.min_precision,
+            "--min-recall": self.min_recall,
+        }
+        return {flag: value for flag, value in asked.items() if value is not None}
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Layers and dropout draw from torch's global generator; the caller's state is put back."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
 
 
 @contextmanager

@@ -5,13 +5,15 @@ scikit-learn is imported where it is used, because prediction needs none of this
 
 import numpy as np
 
-from foveal.graph.arrays import Floats, Ints
+from foveal.graph.arrays import Bools, Floats, Ints
+
+_BINS = 15
 
 
-def of_classes(probabilities: Floats, y: Ints) -> dict[str, float]:
+def of_classes(probabilities: Floats, y: Ints, predicted: Ints | None = None) -> dict[str, float]:
     from sklearn.metrics import f1_score
 
-    predicted = probabilities.argmax(1)
+    predicted = probabilities.argmax(1) if predicted is None else predicted
     figures = {"accuracy": float((predicted == y).mean())}
     if probabilities.shape[1] > 2:
         return figures | {"macro_f1": float(f1_score(y, predicted, average="macro"))}
@@ -19,12 +21,12 @@ def of_classes(probabilities: Floats, y: Ints) -> dict[str, float]:
     return figures | _of_ranking(probabilities[:, 1], y == 1)
 
 
-def of_labels(probabilities: Floats, y: Floats) -> dict[str, float]:
+def of_labels(probabilities: Floats, y: Floats, said: Bools | None = None) -> dict[str, float]:
     """Micro-F1 over all known cells; ranking figures are means over the targets."""
     from sklearn.metrics import f1_score
 
     known = ~np.isnan(y)
-    truth, predicted = y[known] == 1, probabilities[known] > 0.5
+    truth, predicted = y[known] == 1, (probabilities > 0.5 if said is None else said)[known]
     figures = {
         "micro_f1": float(f1_score(truth, predicted, zero_division=0)),
         "accuracy": float((truth == predicted).mean()),
@@ -49,6 +51,21 @@ def of_values(values: Floats, y: Floats) -> dict[str, float]:
     if variance.all():
         figures["r2"] = float((1 - squared / variance).mean())
     return figures
+
+
+def of_alarms(said: Bools, positive: Bools) -> dict[str, float]:
+    found, totals = (said & positive).sum(), {"precision": said.sum(), "recall": positive.sum()}
+    return {name: float(found / total) for name, total in totals.items() if total}
+
+
+def calibration_error(probabilities: Floats, y: Ints) -> float:
+    """How far the likeliest class's probability is from its rate of being right.
+
+    It is the mean gap over 15 bins of equal width, each weighted by its rows.
+    """
+    confidence, right = probabilities.max(1), probabilities.argmax(1) == y
+    bins = np.minimum(confidence * _BINS, _BINS - 1).astype(np.int64)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(y))
 
 
 def _of_ranking(scores: Floats, positive: np.ndarray) -> dict[str, float]:

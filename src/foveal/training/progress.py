@@ -14,9 +14,11 @@ from foveal.errors import printable
 @dataclass(frozen=True)
 class Progress:
     visible: bool = False
+    bars_only: bool = False
+    """For one fit of many, whose lines would bury those of the whole."""
 
     def say(self, message: str) -> None:
-        if self.visible:
+        if self.visible and not self.bars_only:
             print(printable(message), file=sys.stderr, flush=True)
 
     @contextmanager

@@ -1,0 +1,51 @@
+"""Scoring a fitted model on a user's data."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from foveal.errors import InputError
+from foveal.estimators.fitted import Evaluation, Fitted
+from foveal.estimators.links import LINK, draw_non_links, listed_links, with_non_links
+from foveal.estimators.unread import warn_of_unread
+from foveal.graph.data import Data, readable
+from foveal.graph.pair_set import PairSet
+
+
+def evaluate(
+    fitted: Fitted,
+    data: Data,
+    known: Sequence[str] = (),
+    answers: pl.DataFrame | None = None,
+    columns: Sequence[str] = (),
+) -> Evaluation:
+    """The labels are `answers`, else the data's `columns`, else those of the fit."""
+    data, memory, labels = fitted.items_of(data), fitted.memory, fitted.labels
+    arranged, familiar = fitted.arrange(data, known)
+    if familiar and fitted.settings.refit:
+        raise InputError(
+            f"{data.origin.name}: the model was refitted on all of this data's labels; "
+            "its test scores from before that are in metrics.json"
+        )
+    if isinstance(data, PairSet) and memory.non_links is not None and answers is None:
+        columns = columns or data.origin.targets or [c for c in data.table.columns if c == LINK]
+        if (links := listed_links(data, columns)) is not None:
+            drawn = memory.non_links if familiar else draw_non_links(data, fitted.settings.seed)
+            data, columns = with_non_links(data, links, drawn), ()
+            arranged, _ = fitted.arrange(data)
+    test = memory.split.test
+    if familiar and known and arranged.inputs.known is not None:
+        arranged.inputs.known[test] = labels.task.blank(len(test))
+    if answers is None:
+        answers = fitted.as_targets(data, columns or labels.targets.columns)
+    if familiar:
+        part, rows = "test", arranged.order[test[test < len(data)]]
+    else:
+        part, rows = "labelled", np.flatnonzero(readable(data))
+        warn_of_unread(data, "are not scored")
+    evaluation = fitted.scored(arranged, answers, data.origin, rows, part)
+    if not evaluation.rows:
+        which = "test row of the model's split" if familiar else "row"
+        raise InputError(f"{data.origin.name}: no {which} has a label, so none can be scored")
+    return evaluation

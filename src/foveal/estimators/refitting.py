@@ -1,0 +1,43 @@
+"""Training again on every labelled row, once the scores are taken."""
+
+from dataclasses import replace
+from warnings import warn
+
+import numpy as np
+
+from foveal.estimators.confidence import with_conformal
+from foveal.estimators.fitted import Fitted
+from foveal.estimators.posing import counted, pose
+from foveal.estimators.preparing import Prepared
+from foveal.estimators.settings import seeded
+from foveal.estimators.splitting import Division
+from foveal.features.classes import UNKNOWN_CLASS
+from foveal.graph.data import readable
+from foveal.graph.origin import Split
+from foveal.training.loop import Trainer
+
+
+def refitted(fitted: Fitted, prepared: Prepared, first: Trainer) -> Fitted:
+    """Trained anew with the first fit's encoder, classes, choices and calibration.
+
+    Calibration rows stay out and are scored again, so that coverage holds for the new model.
+    """
+    data, arranged, aside = prepared.data, prepared.arranged, prepared.aside
+    labels, settings = fitted.labels, fitted.settings
+    y = labels.encode(data.table, data.origin)
+    usable = labels.task.labelled(y).numpy() & counted(data, settings.weight) & readable(data)
+    rows = np.setdiff1d(np.flatnonzero(usable), aside)
+    if y.ndim == 1 and (strays := int((y == UNKNOWN_CLASS).sum())):
+        warn(
+            f"the refit leaves out {strays} rows of classes found in test rows alone", stacklevel=2
+        )
+    division = Division(Split(rows, rows[:0], aside), "every labelled row")
+    problem = pose(data, division, arranged, fitted.encoder, labels, settings)
+    stops = {curve.title: curve.best_epoch for curve in first.curves}
+    with seeded(settings.seed):
+        trainer = Trainer(first.rng, first.progress, stops=stops)
+        model = fitted.model.refitted(problem, trainer, settings.method)
+    memory = fitted.memory._replace(
+        split=arranged.split(Split(rows, aside, rows[:0])), train_labels=problem.y[problem.train]
+    )
+    return with_conformal(replace(fitted, model=model, memory=memory), prepared, problem)
