@@ -11,7 +11,7 @@ import typer
 
 from foveal import InputError
 from foveal.cli.data_options import DataOptions, with_data_options
-from foveal.cli.output import check_output, write_table
+from foveal.cli.output import check_output, write_table, write_tables
 
 TEXTS = ["=1+1", "+a", "-2+3", "@SUM(A1)", "\tx", " =1", "-1", "+1.5e3", "a=b", None]
 INERT = ["'=1+1", "'+a", "'-2+3", "'@SUM(A1)", "'\tx", "' =1", "-1", "+1.5e3", "a=b", None]
@@ -69,3 +69,20 @@ def test_declaring_options_imports_nothing_slow():
         "assert not {'polars', 'numpy', 'numba', 'torch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_frames_are_written_as_one_table_or_not_at_all(name, tmp_path):
+    frames = [pl.DataFrame({"n": [1, 2], "error": None}), pl.DataFrame({"n": 3, "error": "bad"})]
+    path = tmp_path / name
+    assert write_tables(iter(frames), path, raw_text=False) == 3
+
+    def failing():
+        yield frames[0]
+        raise InputError("a later row is wrong")
+
+    with pytest.raises(InputError, match="later row"):
+        write_tables(failing(), path, raw_text=False)
+    written = pl.read_csv(path) if path.suffix == ".csv" else pl.read_parquet(path)
+    assert written.rows() == [(1, None), (2, None), (3, "bad")]
+    assert list(tmp_path.iterdir()) == [path]

@@ -5,7 +5,6 @@ A call into RDKit costs more than the arithmetic on its answer, so as little as 
 
 from collections import defaultdict
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -60,7 +59,6 @@ class Codes:
             lists[name] += map(ask, atoms)
         for name, ask in self._of_bonds.items():
             lists[name] += map(ask, bonds)
-        lists["crippen"] += chain.from_iterable(self._descriptors._CalcCrippenContribs(molecule))
         lists["polar area"] += self._descriptors._CalcTPSAContribs(molecule)
         for ring in molecule.GetRingInfo().BondRings():
             lists["ring bonds"] += [first_bond + bond for bond in ring]

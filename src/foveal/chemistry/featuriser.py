@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foveal.chemistry.codes import Codes
+from foveal.chemistry.crippen import Atoms, crippen_terms
 from foveal.chemistry.elements import ATOMIC_NUMBERS, ELEMENT_FEATURES, element_features
 from foveal.chemistry.parsing import UnreadableError, parse
 from foveal.chemistry.toolkit import rdkit
@@ -99,9 +100,10 @@ def _atom_features(chem: Any, codes: Codes, ends: Ints, bonds: Floats) -> Floats
     nitrogen, oxygen = element == 7, element == 8
     # The lone pair of an amide's, aniline's or pyrrole's nitrogen is taken up by its neighbours.
     planar = hybrids["sp2"] & (degree + hydrogens == 3)
-    logp, refractivity = codes.amounts("crippen").reshape(-1, 2).T
-    # Wildman and Crippen's terms for the hydrogens, which are no nodes: on N, on O, on the rest.
-    per_hydrogen = np.select([nitrogen, oxygen], [0.2142, -0.2677], 0.123)
+    both_ways, aromatic = np.hstack([ends, ends[::-1]]), with_bond("bond=aromatic") > 0
+    by_kind = {symbol: both_ways[:, np.tile(bonds[:, n] > 0, 2)] for n, symbol in enumerate("-=#:")}
+    atoms = Atoms(element, hydrogens, charge, aromatic, by_kind | {"~": both_ways})
+    logp, refractivity = crippen_terms(atoms).T
     columns = [
         *(degree.clip(max=5) == number for number in range(len(_DEGREES))),
         *(hydrogens.clip(max=3) == number for number in range(len(_HYDROGENS))),
@@ -109,7 +111,7 @@ def _atom_features(chem: Any, codes: Codes, ends: Ints, bonds: Floats) -> Floats
         *(_marked(ring_atoms[:, sizes == size], count) for size in range(3, 9)),
         ring_bonds > 0,
         ring_bonds > 2,
-        with_bond("bond=aromatic") > 0,
+        aromatic,
         with_bond("conjugated") > 0,
         charge > 0,
         charge < 0,
@@ -117,8 +119,8 @@ def _atom_features(chem: Any, codes: Codes, ends: Ints, bonds: Floats) -> Floats
         *(_marked(codes[name], count) for name in ("radical", "cip R", "cip S")),
         (nitrogen | oxygen) & (hydrogens > 0),
         (oxygen | (nitrogen & ~planar)) & (charge <= 0),
-        2 * (logp + hydrogens * per_hydrogen),
-        (refractivity + hydrogens * 1.057) / 5,
+        2 * logp,
+        refractivity / 5,
         codes.amounts("polar area") / 20,
     ]
     masses = list(map(chem.GetPeriodicTable().GetAtomicWeight, ATOMIC_NUMBERS))

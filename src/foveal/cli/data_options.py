@@ -73,13 +73,16 @@ class DataOptions:
         """Read the data, filling what was not typed from the options that a model remembers."""
         from foveal.readers import read_again
 
-        typed = {name: value for name, value in asdict(self).items() if value}
-        typed.pop("data", None)
-        return read_again(self.data, remembered or {}, **typed)
+        return read_again(self.data, remembered or {}, **self._typed())
 
     def chunks(self, remembered: Mapping[str, Any] | None = None) -> "Iterator[Data]":
         """As `read`, but a file of molecules comes a few thousand rows at a time."""
-        yield self.read(remembered)
+        from foveal.readers import read_chunks
+
+        return read_chunks(self.data, remembered or {}, **self._typed())
+
+    def _typed(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value and name != "data"}
 
 
 def with_data_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -29,8 +29,12 @@ def inspect(
     if as_json:
         typer.echo(json.dumps(summary))
         return
-    typer.echo(printable(f"{summary['name']}: one prediction for each {summary['level']}"))
-    _print_section("Graph", _graph(summary))
+    item = "molecule" if summary["molecules"] else summary["level"]
+    typer.echo(printable(f"{summary['name']}: one prediction for each {item}"))
+    if summary["molecules"]:
+        _print_section("Molecules", _molecules(summary))
+    else:
+        _print_section("Graph", _graph(summary))
     _print_section("Columns", _columns(summary))
     _print_section("Target", _target(summary["target"]))
     _print_section("Notes", [("", note) for note in summary["notes"]])
@@ -41,6 +45,19 @@ def _print_section(title: str, rows: Iterable[tuple[str, str]]) -> None:
     lines = [f"  {name:<12}{text}" if name else f"  {text}" for name, text in rows]
     if lines:
         typer.echo("\n".join(["", title, *map(printable, lines)]))
+
+
+def _molecules(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    counts = summary["molecules"]
+    yield "rows", f"{summary['graphs']:,} ({counts['unreadable']:,} cannot be read)"
+    yield "distinct", f"{counts['distinct']:,}"
+    yield "atoms", f"{summary['nodes']:,} (in each: {_spread(summary['graph_sizes'])})"
+    yield "bonds", f"{summary['edges']:,}"
+    yield "salts", f"{counts['in_several_parts']:,} (or other molecules in several parts)"
+    yield (
+        "scaffolds",
+        f"{counts['scaffolds']:,} (the commonest has {counts['largest_scaffold']:,} rows)",
+    )
 
 
 def _graph(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -67,7 +84,10 @@ def _columns(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     if matrix := summary["matrix"]:
         form = "sparse" if matrix["sparse"] else "dense"
         yield "matrix", f"{matrix['columns']:,} ready-made features, {form}"
-    yield "in all", f"{summary['features']:,} features for each node"
+    each = "atom" if summary["molecules"] else "node"
+    yield "in all", f"{summary['features']:,} features for each {each}"
+    if summary["molecules"] and "ignored" in by_kind:
+        yield "", "An ignored column becomes a feature when it is named with --use."
 
 
 def _target(target: Mapping[str, Any] | None) -> Iterator[tuple[str, str]]:

@@ -7,14 +7,16 @@ import polars as pl
 
 from foveal.errors import listed
 from foveal.features.classes import UNKNOWN_CLASS
-from foveal.features.duplicates import find_copies
+from foveal.features.conflicts import find_conflicts
+from foveal.features.duplicates import find_copies, signatures_of
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.leaks import find_leaks
 from foveal.features.spelling import GAPS, TRUTHS, as_text, category_keys
 from foveal.features.targets import Targets
 from foveal.features.values import find_column
 from foveal.graph.arrays import Floats, Ints
-from foveal.graph.data import Data, readable
+from foveal.graph.data import Data, is_molecular, readable
+from foveal.graph.hashing import Hashes
 from foveal.graph.origin import Split
 
 # With fewer, a tenth of the class is not one whole item.
@@ -30,12 +32,14 @@ def find_warnings(
     labels = label_columns(encoded)
     known = np.flatnonzero(~np.isnan(labels).all(axis=1) & readable(data))
     judged = known if split is None else np.intersect1d(known, np.union1d(split.train, split.val))
+    signatures = signatures_of(data, encoder)
     return [
         *find_leaks(data, targets, encoder, labels, judged),
         *_odd_class_names(data, targets),
         *_unseen_classes(data, targets, encoded),
         *_small_classes(targets, labels, split),
-        *_copies(data, encoder, known, split),
+        *(find_conflicts(data, signatures, labels, known) if is_molecular(data) else []),
+        *_copies(data, encoder, signatures, known, split),
     ]
 
 
@@ -114,19 +118,25 @@ def _class_sizes(labels: Floats, classes: int) -> Ints:
     return np.bincount(labels[~np.isnan(labels)].astype(np.int64), minlength=classes)
 
 
-def _copies(data: Data, encoder: FeatureEncoder, known: Ints, split: Split | None) -> list[str]:
+def _copies(
+    data: Data, encoder: FeatureEncoder, signatures: Hashes, known: Ints, split: Split | None
+) -> list[str]:
+    if split is None and is_molecular(data):
+        return []  # Their default split keeps copies together.
     originals, suspects = (known, known) if split is None else (split.train, split.test)
     if not len(originals) or not len(suspects):
         return []
-    twins = find_copies(data, encoder, originals, suspects)
+    twins = find_copies(data, encoder, signatures, originals, suspects)
     copies = np.flatnonzero(twins >= 0)
     if not len(copies):
         return []
     ids = [listed([data.ids[int(rows[copies[0]])]]) for rows in (suspects, twins)]
     share = f"{len(copies):,} of {len(suspects):,}"
-    noun, example = _NOUNS[data.level], f"{ids[0]} is the same as {ids[1]}"
+    noun = "molecules" if is_molecular(data) else _NOUNS[data.level]
+    example = f"{ids[0]} is the same as {ids[1]}"
     if split is None:
         fault = f"{share} labelled {noun} duplicate another ({example}). Test scores may flatter"
     else:
         fault = f"{share} test {noun} duplicate a training one ({example}). Test scores may flatter"
-    return [f"{fault}; remove the copies, or keep them together with --split group:COL."]
+    rule = "scaffold" if is_molecular(data) else "group:COL"
+    return [f"{fault}; remove the copies, or keep them together with --split {rule}."]

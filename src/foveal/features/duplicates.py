@@ -2,19 +2,18 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy import sparse
 
+from foveal.chemistry.identity import first_listings
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.table import TableEncoder
 from foveal.features.values import find_column
 from foveal.graph.arrays import Bools, Floats, Ints, Matrix, owners_of
-from foveal.graph.data import Data
+from foveal.graph.data import Data, is_molecular
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
+from foveal.graph.hashing import Hashes, mixed, sums, widened
 from foveal.graph.origin import Origin
-
-Hashes = NDArray[np.uint64]
 
 _ROUNDS = 5
 # More nodes than this with the same values are a type of node, not copies of one.
@@ -24,9 +23,10 @@ _WORD_SURPRISE = 2.0
 _FRACTION_SURPRISE = 4.0
 
 
-def find_copies(data: Data, encoder: FeatureEncoder, originals: Ints, suspects: Ints) -> Ints:
+def find_copies(
+    data: Data, encoder: FeatureEncoder, signatures: Hashes, originals: Ints, suspects: Ints
+) -> Ints:
     """For each suspect, another item among `originals` that it duplicates, or -1."""
-    signatures = _signatures(data, encoder)
     _, groups, sizes = np.unique(signatures, return_inverse=True, return_counts=True)
     first = np.full(len(sizes), len(data))
     np.minimum.at(first, groups[originals], originals)
@@ -39,28 +39,16 @@ def find_copies(data: Data, encoder: FeatureEncoder, originals: Ints, suspects: 
     return np.where(copied, twins, -1)
 
 
-def _signatures(data: Data, encoder: FeatureEncoder) -> Hashes:
+def signatures_of(data: Data, encoder: FeatureEncoder) -> Hashes:
     if isinstance(data, Graph):
         return _node_hashes(data, encoder)
     own = _row_hashes(data.table, encoder.items, len(data))
     if isinstance(data, GraphSet):
-        return _mixed(own) + _graph_hashes(data, encoder)
+        if is_molecular(data):
+            return mixed(own) + first_listings(data).astype(np.uint64)
+        return mixed(own) + _graph_hashes(data, encoder)
     ends = (data.ends if data.graph.directed else np.sort(data.ends, axis=1)).astype(np.uint64)
-    return _mixed(_mixed(own + ends[:, 0]) + ends[:, 1])
-
-
-def _mixed(values: Hashes) -> Hashes:
-    """SplitMix64's scrambling: sums of these stand for unordered collections."""
-    values = values + np.uint64(0x9E3779B97F4A7C15)
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))
-
-
-def _sums(owners: Ints, values: Hashes, count: int) -> Hashes:
-    sums = np.zeros(count, np.uint64)
-    np.add.at(sums, owners, values)
-    return sums
+    return mixed(mixed(own + ends[:, 0]) + ends[:, 1])
 
 
 def _used(table: pl.DataFrame, encoder: TableEncoder) -> list[pl.Series]:
@@ -70,7 +58,7 @@ def _used(table: pl.DataFrame, encoder: TableEncoder) -> list[pl.Series]:
 def _row_hashes(table: pl.DataFrame, encoder: TableEncoder, count: int) -> Hashes:
     hashes = np.zeros(count, np.uint64)
     for column in _used(table, encoder) if count else []:
-        hashes = _mixed(hashes) + column.hash().to_numpy()
+        hashes = mixed(hashes) + column.hash().to_numpy()
     return hashes
 
 
@@ -79,12 +67,12 @@ def _node_hashes(graph: Graph, encoder: FeatureEncoder) -> Hashes:
     if graph.matrix is None:
         return hashes
     matrix = graph.matrix
-    odd = _mixed(np.arange(matrix.shape[1], dtype=np.uint64)) | np.uint64(1)
+    odd = mixed(np.arange(matrix.shape[1], dtype=np.uint64)) | np.uint64(1)
     if isinstance(matrix, np.ndarray):
         bits = np.ascontiguousarray(matrix, np.float32).view(np.uint32)
-        return _mixed(hashes) + np.einsum("ij,j->i", bits, odd, dtype=np.uint64)
+        return mixed(hashes) + np.einsum("ij,j->i", bits, odd, dtype=np.uint64)
     entries = matrix.data.astype(np.float32).view(np.uint32) * odd[matrix.indices]
-    return _mixed(hashes) + _sums(owners_of(matrix.indptr), entries, len(graph))
+    return mixed(hashes) + sums(owners_of(matrix.indptr), entries, len(graph))
 
 
 def _graph_hashes(graphs: GraphSet, encoder: FeatureEncoder) -> Hashes:
@@ -94,9 +82,8 @@ def _graph_hashes(graphs: GraphSet, encoder: FeatureEncoder) -> Hashes:
     on_edges = _row_hashes(union.edge_table, encoder.edges, union.num_edges)[edge_rows]
     colours, receivers = _node_hashes(union, encoder), adjacency.rows
     for _ in range(_ROUNDS):
-        colours = _mixed(colours)
-        colours += _sums(receivers, _mixed(colours[adjacency.indices] + on_edges), len(union))
-    return _sums(owners_of(graphs.offsets), _mixed(colours), len(graphs))
+        colours = widened(colours, adjacency.indices, receivers, on_edges)
+    return sums(owners_of(graphs.offsets), mixed(colours), len(graphs))
 
 
 def _are_unlikely(graph: Graph, encoder: FeatureEncoder, nodes: Ints, pairs: int) -> Bools:

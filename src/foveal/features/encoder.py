@@ -16,6 +16,7 @@ from foveal.features.molecules import MoleculeEncoder
 from foveal.features.node_kinds import NODE_KINDS, with_kinds_as_fitted
 from foveal.features.structure import STRUCTURE_FEATURES, STRUCTURE_WIDTH, structural_features
 from foveal.features.table import TableEncoder, side_by_side
+from foveal.features.targets import labelled
 from foveal.features.values import Source
 from foveal.graph.arrays import Bools, Floats, Ints, Matrix, gather_runs
 from foveal.graph.data import Data, graph_of, is_molecular, readable
@@ -104,6 +105,8 @@ class FeatureEncoder:
         )
         kinds = {name: verdict.kind for name, verdict in verdicts.items()}
         kinds[data.origin.options.get("smiles", "smiles")] = "smiles"
+        if excluded:  # A molecule without a label teaches the model nothing.
+            rows = rows[labelled(data.table, excluded)[rows]]
         fixed, molecules = TableEncoder({}), MoleculeEncoder.fit(data, rows)
         return cls(fixed, fixed, items, None, False, kinds, _remarks(verdicts), None, molecules)
 

@@ -1,11 +1,10 @@
-"""What a model keeps of the way its molecules were featurised."""
+"""What a model keeps of its molecules: how they were featurised, and what they were like."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
 from foveal.chemistry.featuriser import VERSION
+from foveal.chemistry.novelty import Novelty
 from foveal.errors import InputError
 from foveal.graph.arrays import Bools, Ints
 from foveal.graph.graph_set import GraphSet
@@ -14,16 +13,17 @@ from foveal.graph.graph_set import GraphSet
 @dataclass(frozen=True)
 class MoleculeEncoder:
     version: int
+    novelty: Novelty
 
     @classmethod
     def fit(cls, data: GraphSet, rows: Ints) -> Self:
-        return cls(VERSION)
+        return cls(VERSION, Novelty.fit(data[rows]))
 
     def unfamiliar(self, data: GraphSet) -> Bools:
-        return np.zeros(len(data), bool)
+        return self.novelty.unfamiliar(data)
 
     def to_json(self) -> dict[str, Any]:
-        return {"featuriser": self.version}
+        return {"featuriser": self.version, "novelty": self.novelty.to_json()}
 
     @classmethod
     def from_json(cls, state: dict[str, Any]) -> Self:
@@ -33,4 +33,4 @@ class MoleculeEncoder:
                 f"the model's molecules were described by featuriser version {version}, and this "
                 f"release has version {VERSION}; upgrade Foveal"
             )
-        return cls(version)
+        return cls(version, Novelty.from_json(state["novelty"]))

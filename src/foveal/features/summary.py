@@ -8,13 +8,15 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from foveal.chemistry.identity import first_listings
+from foveal.chemistry.scaffolds import scaffold_numbers
 from foveal.features.checks import find_warnings, label_columns
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.structure import undirected_edges
 from foveal.features.targets import Targets
 from foveal.features.values import UnreadValuesWarning
-from foveal.graph.arrays import Floats, Ints
-from foveal.graph.data import Data, graph_of
+from foveal.graph.arrays import Floats, Ints, owners_of
+from foveal.graph.data import Data, graph_of, is_molecular, readable
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.graph.pair_set import PairSet
@@ -41,9 +43,14 @@ def summarise(data: Data, columns: Sequence[str] = (), task: str | None = None) 
         "edges": graph.num_edges,
         "pairs": len(data) if isinstance(data, PairSet) else None,
         "directed": graph.directed,
-        "graph_sizes": _spread(np.diff(data.offsets)) if isinstance(data, GraphSet) else None,
+        "graph_sizes": _spread(np.diff(data.offsets)[readable(data)])
+        if isinstance(data, GraphSet)
+        else None,
         **_connections(graph, ends),
-        "matrix": _matrix(graph),
+        "molecules": _molecules(data)
+        if isinstance(data, GraphSet) and is_molecular(data)
+        else None,
+        "matrix": None if is_molecular(data) else _matrix(graph),
         "features": encoder.width,
         "columns": encoder.kinds | dict.fromkeys(excluded, "target"),
         "target": targets and _labels(data, targets, ends),
@@ -76,6 +83,20 @@ def _connections(graph: Graph, ends: tuple[Ints, Ints]) -> dict[str, Any]:
         "degrees": _spread(degrees),
         "components": int(count),
         "largest_component": int(np.bincount(components).max(initial=0)),
+    }
+
+
+def _molecules(data: GraphSet) -> dict[str, int]:
+    rows = np.flatnonzero(readable(data))
+    scaffolds = np.bincount(scaffold_numbers(data)[rows])
+    components = connected_components(data.union.links.to_scipy(), directed=False)[1]
+    owners = owners_of(data.offsets)[np.unique(components, return_index=True)[1]]
+    return {
+        "unreadable": len(data) - len(rows),
+        "distinct": len(np.unique(first_listings(data)[rows])),
+        "in_several_parts": int((np.bincount(owners) > 1).sum()),
+        "scaffolds": int(np.count_nonzero(scaffolds)),
+        "largest_scaffold": int(scaffolds.max(initial=0)),
     }
 
 

@@ -3,6 +3,7 @@
 Each takes one value an item and gives positions among those items.
 """
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,8 @@ from foveal.graph.arrays import Floats, Ints
 from foveal.graph.origin import Split
 
 Shares: TypeAlias = tuple[float, float, float]
+# With ten folds this gives 80/10/10.
+_WITHIN_FOLD = (8.0, 1.0, 0.0)
 
 
 def stratified_split(strata: Ints, shares: Shares, rng: np.random.Generator) -> Split:
@@ -32,6 +35,50 @@ def time_split(times: Floats, shares: Shares) -> Split:
 def group_split(groups: Ints, shares: Shares, rng: np.random.Generator) -> Split:
     """Whole groups at random. `groups` are numbers from 0."""
     return _cut_between_runs(rng.permutation(groups.max() + 1)[groups], shares)
+
+
+def balanced_split(groups: Ints, shares: Shares, rng: np.random.Generator) -> Split:
+    """As `group_split`, but a group that would fill half of a held-out part trains instead."""
+    sizes = np.bincount(groups)
+    large = sizes > len(groups) * min(share for share in shares if share) / sum(shares) / 2
+    order = np.lexsort([rng.permutation(len(sizes)), -sizes * large])
+    return _cut_between_runs(np.argsort(order)[groups], shares)
+
+
+def stratified_folds(strata: Ints, count: int, rng: np.random.Generator) -> list[Split]:
+    """Each stratum is dealt out to the folds' test parts in turn."""
+    shuffled = rng.permutation(len(strata))
+    folds = np.argsort(shuffled[np.argsort(strata[shuffled], kind="stable")]) % count
+
+    def split(rest: Ints) -> Split:
+        parts = stratified_split(strata[rest], _WITHIN_FOLD, rng)
+        if len(parts.val):
+            return parts
+        return _cut(rng.permutation(len(rest)), np.array([len(rest) - 1, len(rest)]))
+
+    return _folds(folds, count, split)
+
+
+def group_folds(groups: Ints, count: int, rng: np.random.Generator) -> list[Split]:
+    """Whole groups: from the largest down, each joins the test part that is smallest so far."""
+    sizes = np.bincount(groups)
+    folds, filled = np.zeros(len(sizes), np.int64), np.zeros(count, np.int64)
+    for group in np.lexsort([rng.permutation(len(sizes)), -sizes]):
+        folds[group] = filled.argmin()
+        filled[folds[group]] += sizes[group]
+
+    return _folds(
+        folds[groups], count, lambda rest: balanced_split(groups[rest], _WITHIN_FOLD, rng)
+    )
+
+
+def _folds(folds: Ints, count: int, split: Callable[[Ints], Split]) -> list[Split]:
+    splits = []
+    for fold in range(count):
+        rest = np.flatnonzero(folds != fold)
+        train, val, _ = split(rest)
+        splits.append(Split(rest[train], rest[val], np.flatnonzero(folds == fold)))
+    return splits
 
 
 def _cut_between_runs(keys: np.ndarray, shares: Shares) -> Split:

@@ -1,7 +1,7 @@
 """`read`: telling what kind of data was given, and handing it to its reader."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -30,6 +30,7 @@ from foveal.readers.graph_tables import graph_column, read_graph_set
 from foveal.readers.matrices import with_features
 from foveal.readers.molecules.assembly import molecule_set
 from foveal.readers.molecules.columns import smiles_column
+from foveal.readers.molecules.sources import PIECE_ROWS, listed_molecules, molecule_pieces
 from foveal.readers.names import NODE_IDS, usual_column
 from foveal.readers.node_tables import assemble, read_graph
 from foveal.readers.opening import ending, parsing
@@ -114,7 +115,18 @@ def read_again(data: Any, remembered: Mapping[str, Any], **given: Any) -> Data:
     return with_choices(data, options)
 
 
+def read_chunks(data: Any, remembered: Mapping[str, Any], **given: Any) -> Iterator[Data]:
+    """`read_again`, but a file of molecules comes in pieces, and only one is held at a time."""
+    options = Options.of(given, remembered)
+    if (pieces := molecule_pieces(data, options, PIECE_ROWS)) is None:
+        yield read_again(data, remembered, **given)
+    else:
+        yield from (with_choices(piece, options) for piece in pieces)
+
+
 def _read(data: Any, options: Options) -> Data:
+    if (pieces := molecule_pieces(data, options, None)) is not None:
+        return next(pieces)
     if isinstance(data, str | os.PathLike):
         return _read_path(os.fspath(data), options)
     if sparse.issparse(data):
@@ -126,6 +138,8 @@ def _read(data: Any, options: Options) -> Data:
     if any(kind.__module__.startswith("networkx.") for kind in type(data).__mro__):
         _refuse_table_options("the NetworkX graph", options, id_too=False)
         return from_networkx(data, "the NetworkX graph", options)
+    if not options.edges and (table := listed_molecules(data)) is not None:
+        return molecule_set(table, "smiles", options)
     return _read_tables(data, options)
 
 

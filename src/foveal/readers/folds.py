@@ -11,7 +11,7 @@ import polars as pl
 from foveal.errors import InputError, listed, unknown
 from foveal.features.column_names import match
 from foveal.graph.arrays import Ints
-from foveal.graph.data import Data
+from foveal.graph.data import Data, is_molecular
 from foveal.graph.origin import Split
 from foveal.readers.ids import distinct_ids, id_column
 from foveal.readers.lookup import positions
@@ -20,6 +20,7 @@ from foveal.readers.opening import ending, existing, read_json
 from foveal.readers.options import Options
 from foveal.readers.tables.cells import without_repeated_header
 from foveal.readers.tables.sources import read_table
+from foveal.readers.tables.table import Table
 
 _SPELLINGS = {
     "train": ("train", "training"),
@@ -34,6 +35,15 @@ def read_split(source: Any, data: Data, fold: str | None = None) -> Split:
     if isinstance(source, str | os.PathLike) and ending(Path(source)) == ".json":
         return _from_json(existing(os.fspath(source)), data, fold)
     return _from_table(source, data, fold)
+
+
+def fold_names(source: Any, data: Data) -> list[str]:
+    """The folds of a split file or frame, in its order."""
+    if isinstance(source, str | os.PathLike) and ending(Path(source)) == ".json":
+        folds = read_json(existing(os.fspath(source)))
+        return [str(number) for number in range(len(folds) if isinstance(folds, list) else 1)]
+    table, column = _split_table(source, data)
+    return [name for name in table.columns if name != column]
 
 
 def folds_of_masks(name: str, masks: Sequence[Any], size: int) -> dict[str, Split]:
@@ -68,13 +78,23 @@ def _item_count(data: Data) -> int:
     return len(data) if data.origin.items is None else data.origin.items
 
 
-def _from_table(source: Any, data: Data, fold: str | None) -> Split:
+def _split_table(source: Any, data: Data) -> tuple[Table, str]:
     table = without_repeated_header(read_table(source, "split"))
     remembered = Options.of({}, data.origin.options)
     column = id_column(table, remembered, (*NODE_IDS, *GRAPH_IDS))
     if column is None:
         raise InputError(f"{table.name}: a split table needs a column called id")
+    return table, column
+
+
+def _from_table(source: Any, data: Data, fold: str | None) -> Split:
+    table, column = _split_table(source, data)
     ids = distinct_ids(table, column)
+    if is_molecular(data) and len(repeats := data.ids.filter(data.ids.is_duplicated())):
+        raise InputError(
+            f"{data.origin.name}: a split file needs distinct ids, and {listed([repeats[0]])} is "
+            "repeated; give each row an id of its own, or name another column with --id"
+        )
     fold = _chosen(table.name, [name for name in table.columns if name != column], fold)
     if table.frame[fold].dtype.is_nested():
         raise InputError(f"{table.name}: column {fold!r} must hold train, val or test")

@@ -27,6 +27,8 @@ def molecule_set(table: Table, column: str, options: Options, first: int = 0) ->
     ids, text = _ids(table, key, first), _text(table, column)
     errors, offsets, links, atoms, bonds = featurise(text)
     error = pl.Series("error", errors, pl.String)
+    if "error" in table.roles:
+        error = table.frame[table.roles["error"]].fill_null(error).alias("error")
     molecules = pl.DataFrame([text.set(error.is_not_null(), ""), error])
     origin = Origin(
         name=table.name,
@@ -38,14 +40,17 @@ def molecule_set(table: Table, column: str, options: Options, first: int = 0) ->
     union = Graph(
         numbers_within(offsets), links, edge_table=edge_table, matrix=atoms, origin=origin
     )
-    return GraphSet(ids, union, offsets, table.without(column, key), origin, molecules)
+    others = table.without(column, key, table.roles.get("error"))
+    return GraphSet(ids, union, offsets, others, origin, molecules)
 
 
 def _ids(table: Table, key: str | None, first: int) -> pl.Series:
     """Ids may repeat, as a compound does that was measured twice."""
-    if key is None:
-        return pl.int_range(first, first + len(table), eager=True).cast(pl.String).alias("id")
-    return id_text(table, key, gaps=True).fill_null("")
+    if key is not None:
+        return id_text(table, key, gaps=True).fill_null("")
+    numbers = pl.int_range(first, first + len(table), eager=True).cast(pl.String)
+    title = table.roles.get("title")
+    return (numbers if title is None else table.frame[title].fill_null(numbers)).alias("id")
 
 
 def _text(table: Table, name: str) -> pl.Series:

@@ -1,64 +1,72 @@
 """Telling which column of a table holds SMILES."""
 
 import re
+from collections.abc import Sequence
 
 import polars as pl
 
+from foveal.chemistry.parsing import LONGEST_SMILES
 from foveal.errors import InputError, listed
 from foveal.features.column_names import match
 from foveal.readers.names import bare, usual_column, usual_endpoints
 from foveal.readers.options import Options
 from foveal.readers.tables.table import Table
 
-USUAL_NAMES = ("smiles", "smile", "smi", "canonicalsmiles", "isomericsmiles", "cxsmiles")
+_USUAL_NAMES = ("smiles", "smile", "smi", "canonicalsmiles", "isomericsmiles", "cxsmiles")
 _SAMPLED_ROWS = 100
 # The grammar's letters alone, so that a table is recognised where RDKit is not installed.
 _ATOM = r"(\[[0-9]*[A-Za-z*][A-Za-z0-9@+:-]*\]|Cl|Br|[BCNOPSFIbcnops*])"
-_SMILES = rf"^{_ATOM}({_ATOM}|[-=#$:/\\().%0-9<>~])*( \|.*\|)?$"
-_ONE_ATOM_AND_NUMBER = r"^[A-Za-z]{1,2}[-.0-9]*$"
+_SMILES = re.compile(rf"{_ATOM}({_ATOM}|[-=#$:/\\().%0-9<>~])*( \|.*\|)?")
+_CODE = re.compile(r"[A-Za-z]{1,3}[-.0-9]+|[A-Za-z]{1,2}")
 
 
 def smiles_column(table: Table, options: Options) -> str | None:
     """The column that the options or the format name, or else one that is plainly SMILES."""
-    if named := options.column("smiles", table.columns, table.name):
-        return named
-    if "smiles" in table.roles:
+    named = options.column("smiles", table.columns, table.name)
+    if "smiles" in table.roles and (named is None or "smiles" in options.optional):
         return table.roles["smiles"]
     # An edge list may name its nodes by their SMILES.
     has_ends = options.edge_source or options.edge_target or usual_endpoints(table.columns)
-    if has_ends and options.smiles is None:
-        return None
-    if usual := usual_column(table.columns, USUAL_NAMES):
+    if named or (has_ends and options.smiles is None):
+        return named
+    if usual := usual_column(table.columns, _USUAL_NAMES):
         return usual
     others = {match(name, table.columns, table.name) for name in options.target + options.use}
-    columns = [column for column in table.frame if column.name not in others]
-    found = [c.name for c in columns if "smiles" in bare(c.name) and _share(c) > 0.5]
-    found = found or [column.name for column in columns if _is_plainly_smiles(column)]
+    samples = {column.name: _sample(column) for column in table.frame if column.name not in others}
+    found = [name for name in samples if "smiles" in bare(name) and _share(samples[name]) > 0.5]
+    found = found or [name for name, sample in samples.items() if are_plainly_smiles(sample)]
     if len(found) > 1:
         raise InputError(
             f"{table.name}: the columns {listed(found)} all hold SMILES; name one with --smiles, "
             "or if this is an edge list, name its ends with --edge-source and --edge-target"
         )
+    if found and looks_like_smiles(found[0]) and "c" in found[0].lower():
+        raise InputError(
+            f"{table.name}: the first row holds a molecule, {listed(found)}; "
+            "add a header row that calls its column smiles"
+        )
     return found[0] if found else None
 
 
+def names_smiles(name: str) -> bool:
+    return bare(name) in _USUAL_NAMES
+
+
 def looks_like_smiles(text: str) -> bool:
-    return re.fullmatch(_SMILES, text) is not None
+    return len(text) <= LONGEST_SMILES and _SMILES.fullmatch(text) is not None
 
 
-def _sample(column: pl.Series) -> pl.Series:
+def are_plainly_smiles(texts: Sequence[str]) -> bool:
+    """Ids such as `n1` and `C-20`, and codes such as `CN`, are SMILES only by their letters."""
+    telling = sum("c" in text.lower() and not _CODE.fullmatch(text) for text in texts)
+    return _share(texts) > 0.7 and 3 * telling >= len(texts)
+
+
+def _sample(column: pl.Series) -> list[str]:
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
-        return pl.Series([], dtype=pl.String)
-    return column.head(_SAMPLED_ROWS).cast(pl.String).str.strip_chars().drop_nulls()
+        return []
+    return column.head(_SAMPLED_ROWS).cast(pl.String).str.strip_chars().drop_nulls().to_list()
 
 
-def _share(column: pl.Series) -> float:
-    sample = _sample(column)
-    return sample.str.contains(_SMILES).sum() / max(len(sample), 1)
-
-
-def _is_plainly_smiles(column: pl.Series) -> bool:
-    """Ids such as `n1`, `C-20` and codes such as `CN` are SMILES only by their letters."""
-    sample = _sample(column)
-    telling = sample.str.contains("[Cc]") & ~sample.str.contains(_ONE_ATOM_AND_NUMBER)
-    return _share(column) > 0.7 and 2 * telling.sum() >= len(sample)
+def _share(texts: Sequence[str]) -> float:
+    return sum(map(looks_like_smiles, texts)) / max(len(texts), 1)

@@ -22,8 +22,16 @@ def table_of_cells(cells: Table, header: Sequence[str], separator: str, *, edges
     written = tuple(name or None for name in header)
     table = replace(cells, header=written, spaced=separator == " ")
     table = without_framing(table)
-    table = replace(table, decimal_comma=_decimal_comma(table.frame, separator))
+    table = replace(table, decimal_comma=decimal_comma_of(table.frame, separator))
     return named(table, written, may_be_data=edges)
+
+
+def typed(table: Table) -> Table:
+    """A table whose format gave its columns their types, checked and with clean names."""
+    stored = [c.ext.storage() if isinstance(c.dtype, pl.BaseExtension) else c for c in table.frame]
+    table = replace(table, frame=pl.DataFrame(stored))
+    check_field_lengths(table)
+    return named(table, table.columns)
 
 
 def trimmed(frame: pl.DataFrame) -> pl.DataFrame:
@@ -58,7 +66,7 @@ def no_rows(name: object) -> InputError:
     return InputError(f"{name}: holds no rows; check that the export finished")
 
 
-def _decimal_comma(frame: pl.DataFrame, separator: str) -> bool | None:
+def decimal_comma_of(frame: pl.DataFrame, separator: str) -> bool | None:
     if not frame.height:
         return None
     step = max(1, frame.height * frame.width // _SAMPLED_CELLS)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -24,6 +24,15 @@ _SAMPLED_ROWS = 100
 _EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*\n', re.IGNORECASE)
 
 
+class Layout(NamedTuple):
+    separator: str
+    header: list[str]
+    lines: int
+    rows: int
+    """How many lines, and how many rows, there are down to the header's end."""
+    titles: int
+
+
 def read_delimited(name: str, text: bytes, ending: str, *, edges: bool) -> Table:
     """Read a text table. One that may hold `edges` may also be parted by spaces."""
     if not text or text.isspace():
@@ -36,10 +45,25 @@ def read_delimited(name: str, text: bytes, ending: str, *, edges: bool) -> Table
     separator = hint[1].decode() if hint else _separator(name, text)
     if edges and is_edge_list(text, separator, ending):
         return read_edge_list(name, text)
-    separator = separator or ","
+    separator, header, lines, rows, titles = _layout(name, text, separator or ",")
+    # Rows are numbered as a spreadsheet shows them.
+    cells = _cells(name, text, separator, len(header), lines, rows + 1)
+    if titles:
+        cells = cells.noting(f"skipped {titles} title or comment rows above row {rows}")
+    return table_of_cells(cells, header, separator, edges=edges)
 
+
+def layout_of(name: str, head: bytes) -> Layout:
+    """From a table's first lines."""
+    if not head.strip():
+        raise no_rows(name)
+    hint = _EXCEL_HINT.match(head)
+    return _layout(name, head, hint[1].decode() if hint else _separator(name, head) or ",")
+
+
+def _layout(name: str, text: bytes, separator: str) -> Layout:
     rows, line_ends = _sample(name, text, separator)
-    if hint:
+    if _EXCEL_HINT.match(text):
         rows[0] = []
     position = header_position(rows)
     header = rows[position]
@@ -48,13 +72,15 @@ def read_delimited(name: str, text: bytes, ending: str, *, edges: bool) -> Table
     limits.check(name, "columns", len(header), limits.COLUMNS)
     if header[0].startswith("# "):
         header[0] = header[0][2:]
-    # Rows are numbered as a spreadsheet shows them.
-    cells = _cells(name, text, separator, len(header), line_ends[position], position + 2)
-    if titles := [row for row in rows[:position] if any(row)]:
-        cells = cells.noting(
-            f"skipped {len(titles)} title or comment rows above row {position + 1}"
-        )
-    return table_of_cells(cells, header, separator, edges=edges)
+    titles = sum(map(any, rows[:position]))
+    return Layout(separator, header, line_ends[position], position + 1, titles)
+
+
+def bad_quote(name: object, line: int, error: csv.Error) -> InputError:
+    return InputError(
+        f"{name}, line {line}: {error}; look at or above that line for a quote "
+        'that is never closed, and write a quote inside a quoted field as ""'
+    )
 
 
 @contextmanager
@@ -65,10 +91,7 @@ def _reader(name: str, text: bytes, separator: str, *, strict: bool = False) -> 
     try:
         yield reader
     except csv.Error as error:
-        raise InputError(
-            f"{name}, line {reader.line_num}: {error}; look at or above that line for a quote "
-            'that is never closed, and write a quote inside a quoted field as ""'
-        ) from error
+        raise bad_quote(name, reader.line_num, error) from error
     finally:
         csv.field_size_limit(usual_limit)
 

@@ -1,13 +1,14 @@
 """Parquet files, and the folders of them that Spark writes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from foveal.readers import limits
 from foveal.readers.opening import parsing
+from foveal.readers.tables.cells import typed
 from foveal.readers.tables.table import Table
 
 
@@ -32,15 +33,32 @@ def read_parquet(path: Path, parts: Sequence[Path]) -> Table:
             batches.append(batch)
         frame = pl.concat(batches, rechunk=True)
         if path.is_file():
-            frame = _with_range_index(frame, path)
+            frame = _with_range_index(frame, path, 0, frame.height)
     return Table(name, frame, range(1, frame.height + 1))
 
 
-def _with_range_index(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+def parquet_pieces(path: Path, size: int | None) -> Iterator[Table]:
+    """One file, `size` rows at a time or whole."""
+    if size is None:
+        yield typed(read_parquet(path, [path]))
+        return
+    with parsing(path, "Parquet"):
+        scan = pl.scan_parquet(path, glob=False)
+        total, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+        limits.check(str(path), "columns", width, limits.COLUMNS)
+        limits.check(str(path), "cells", total * width, limits.most_unpacked(path.stat().st_size))
+        # By slices, since a stream of batches reads far ahead of a slow consumer.
+        for start in range(0, max(total, 1), size):
+            frame = _with_range_index(scan.slice(start, size).collect(), path, start, total)
+            yield typed(Table(str(path), frame, range(start + 1, start + frame.height + 1)))
+
+
+def _with_range_index(frame: pl.DataFrame, path: Path, first: int, total: int) -> pl.DataFrame:
     """pandas saves an index of evenly spaced ids as a description, and not as a column."""
     described = json.loads(pl.read_parquet_metadata(path).get("pandas", "{}"))
     match described.get("index_columns"):
         case [{"kind": "range", "name": str(name), "start": start, "stop": stop, "step": step}]:
-            if name not in frame and len(range(start, stop, step)) == frame.height:
-                return frame.with_columns(pl.int_range(start, stop, step).alias(name))
+            if name not in frame and len(range(start, stop, step)) == total:
+                ids = range(start, stop, step)[first : first + frame.height]
+                return frame.with_columns(pl.int_range(ids.start, ids.stop, step).alias(name))
     return frame

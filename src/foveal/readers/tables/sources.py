@@ -1,20 +1,16 @@
 """Any table: a file in one of the formats, or another library's frame."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from foveal.errors import InputError
 from foveal.readers.opening import ending, existing, read_utf8
-from foveal.readers.tables.cells import check_field_lengths
+from foveal.readers.tables.cells import typed
 from foveal.readers.tables.delimited import read_delimited
 from foveal.readers.tables.excel import read_excel
 from foveal.readers.tables.frames import from_frame
 from foveal.readers.tables.framing import unfenced
-from foveal.readers.tables.headers import named
 from foveal.readers.tables.json_lines import read_json_lines
 from foveal.readers.tables.parquet import read_parquet
 from foveal.readers.tables.table import Table
@@ -32,7 +28,7 @@ def _parts_of(folder: Path) -> list[Path]:
 def read_table(source: Any, role: str) -> Table:
     """Read the table that holds `nodes`, `edges`, `pairs`, `data` or a `split`."""
     if not isinstance(source, str | os.PathLike):
-        return _typed(from_frame(source, f"the {role} table", of_nodes=role == "nodes"))
+        return typed(from_frame(source, f"the {role} table", of_nodes=role == "nodes"))
     path = existing(os.fspath(source))
     parts = _parts_of(path) if path.is_dir() else [path]
     # Delta Lake keeps the files of a table's earlier versions among the present ones.
@@ -40,7 +36,7 @@ def read_table(source: Any, role: str) -> Table:
         raise InputError(f"{path}: is a folder; name or export a file that holds the {role}")
     kind = ending(parts[0])
     if kind in (".parquet", ".pq"):
-        return _typed(read_parquet(path, parts))
+        return typed(read_parquet(path, parts))
     if path.is_dir() and any(part.parent != path for part in parts):
         raise InputError(f"{path}: only Parquet is read from partitions; export one file")
     if kind in (".xlsx", ".xlsm"):
@@ -56,12 +52,5 @@ def read_table(source: Any, role: str) -> Table:
         )
     text = unfenced(b"\n".join(map(read_utf8, parts)))
     if kind in (".jsonl", ".ndjson", ".json"):
-        return _typed(read_json_lines(str(path), text))
+        return typed(read_json_lines(str(path), text))
     return read_delimited(str(path), text, kind, edges=role in ("edges", "pairs"))
-
-
-def _typed(table: Table) -> Table:
-    stored = [c.ext.storage() if isinstance(c.dtype, pl.BaseExtension) else c for c in table.frame]
-    table = replace(table, frame=pl.DataFrame(stored))
-    check_field_lengths(table)
-    return named(table, table.columns)

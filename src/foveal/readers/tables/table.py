@@ -19,7 +19,7 @@ class Table:
     rows: Ints | range | None = None
     """Each row's number in the file, from 1. Without them, rows count from 0 as in a frame."""
     roles: Mapping[str, str] = field(default_factory=dict)
-    """The columns that the format itself marks as `id`, `source` or `target`."""
+    """The columns that the format itself marks as `id`, `source`, `smiles` and so on."""
     header: tuple[str | None, ...] | None = None
     """The header as written, where it may turn out to be the first row of data."""
     spaced: bool = False
