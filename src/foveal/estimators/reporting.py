@@ -34,20 +34,20 @@ def make_report(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem
 def gather(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> Report:
     labels, targets = fitted.labels, fitted.labels.targets
     part, inputs, items = _scored_items(fitted, data, arranged, problem)
-    view, rows = replace(arranged, inputs=inputs), arranged.order[items]
-    truth = targets.encode(data.table, data.origin)[rows]
-    model = _answers(labels, fitted.expected_at(view, rows), truth, fitted.record.get(part))
+    view, scores = replace(arranged, inputs=inputs), fitted.model.predict(inputs, items)
+    truth = targets.encode(data.table, data.origin)[arranged.order[items]]
+    model = _answers(labels, labels.expected(scores), truth, fitted.record.get(part))
 
     # The calibration and the threshold were chosen for the model, and would only hinder a rival.
     plain = replace(labels, calibration=Calibration(), threshold=None)
     prior = plain.expected(problem.task.scores_for(problem.prior[None]))
-    guess = _answers(plain, np.broadcast_to(prior, (len(rows), prior.shape[1])), truth)
-    scores, note = features_only(fitted, problem, inputs, items)
-    features = None if scores is None else _answers(plain, plain.expected(scores), truth)
+    guess = _answers(plain, np.broadcast_to(prior, (len(items), prior.shape[1])), truth)
+    rival, note = features_only(fitted, problem, inputs, items)
+    features = None if rival is None else _answers(plain, plain.expected(rival), truth)
     classes = [str(name) for name in targets.classes[0]] if truth.ndim == 1 else []
     outcomes = Outcomes(targets.task, targets.names, classes, truth, model, guess, features)
 
-    mistakes, sample = examples(fitted, data, view, rows, outcomes)
+    mistakes, sample = examples(fitted, data, view, items, scores, outcomes)
     noun = "molecule" if inputs.smiles is not None else fitted.level.replace("link", "pair")
     return Report(
         # A report gets passed on, and the folders on its author's machine are nobody's business.

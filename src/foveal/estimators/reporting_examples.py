@@ -1,11 +1,10 @@
 """The rows that a report explains: the worst mistakes, and a sample to measure reach by."""
 
-from itertools import islice
-
 import numpy as np
+from torch import Tensor
 
 from foveal.estimators.encoding import Arranged
-from foveal.estimators.explaining import explain_rows
+from foveal.estimators.explaining import _Writer
 from foveal.estimators.fitted import Fitted
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data
@@ -13,29 +12,37 @@ from foveal.reports.explanation import Explanation
 from foveal.reports.records import Mistake, Outcomes
 from foveal.reports.report import MOST_MISTAKES
 
-_SAMPLE = 16
+# An estimated explanation takes many passes through a network, so fewer of those are drawn.
+_SAMPLE, _ESTIMATED_SAMPLE = 32, 10
 
 
 def examples(
-    fitted: Fitted, data: Data, view: Arranged, rows: Ints, outcomes: Outcomes
+    fitted: Fitted, data: Data, view: Arranged, items: Ints, scores: Tensor, outcomes: Outcomes
 ) -> tuple[list[Mistake], list[Explanation]]:
-    """`rows` are the user's numbers for the rows of `outcomes`."""
-    faults = _faults(fitted, outcomes)
-    order = np.argsort(-faults.max(1), kind="stable")[:MOST_MISTAKES]
-    worst = order[faults[order].max(1) > 0]
-    rng = np.random.default_rng([fitted.settings.seed, 3])
-    drawn = rng.choice(len(rows), min(len(rows), _SAMPLE) * (fitted.level != "graph"), False)
-    places = np.concatenate([worst, drawn])
-    targets = np.concatenate(
-        [faults[worst].argmax(1), rng.integers(faults.shape[1], size=len(drawn))]
-    )
-    every, count = explain_rows(fitted, data, view, rows[places]), faults.shape[1]
-    explained = [list(islice(every, count))[target] for target in targets]
-    mistakes = [
-        Mistake(one, _truth(fitted, outcomes, place, target))
-        for one, place, target in zip(explained, worst, targets, strict=False)
-    ]
-    return mistakes, explained[len(worst) :]
+    """`items`, in the model's numbering, and their `scores` are the rows of `outcomes`."""
+    # `explain_rows` would score the rows again, and explain each of them for every target.
+    labels, writer = fitted.labels, _Writer(fitted, data, view)
+
+    def explained(place: int, target: int) -> Explanation:
+        own = scores[place : place + 1]
+        expected, logits = labels.expected(own), own[0].double().numpy()
+        decided = labels.decide(expected)[target]
+        return writer.write(int(items[place]), target, logits, expected, decided)
+
+    faults, mistakes = _faults(fitted, outcomes), []
+    for place in np.argsort(-faults.max(1), kind="stable")[:MOST_MISTAKES].tolist():
+        if faults[place, target := int(faults[place].argmax())] > 0:
+            truth = _truth(fitted, outcomes, place, target)
+            mistakes.append(Mistake(explained(place, target), truth))
+    if fitted.level == "graph":
+        return mistakes, []
+    rng, sample = np.random.default_rng([fitted.settings.seed, 3]), []
+    for place in rng.choice(len(items), min(len(items), _SAMPLE), replace=False).tolist():
+        sample.append(last := explained(place, int(rng.integers(faults.shape[1]))))
+        is_on_nodes = any(node.contribution for node in last.field)
+        if len(sample) >= _ESTIMATED_SAMPLE and (last.approximate or not is_on_nodes):
+            break
+    return mistakes, sample
 
 
 def _faults(fitted: Fitted, outcomes: Outcomes) -> Floats:

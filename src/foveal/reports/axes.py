@@ -39,7 +39,7 @@ class Axis:
     def ticks(self) -> list[tuple[float, str]]:
         least = max((self.high - self.low) / self.marks, 1 if self.form == "whole" else 1e-300)
         power = 10.0 ** math.floor(math.log10(least))
-        step = next(power * one for one in (1, 2, 5, 10) if power * one >= least * 0.999)
+        step = next(power * one for one in (1, 2, 5, 10) if power * one >= least * 0.8)
         numbers = range(math.ceil(self.low / step), math.floor(self.high / step + 1e-9) + 1)
         return [(float(self.at(n * step)), self._label(n * step, step)) for n in numbers]
 

@@ -56,7 +56,7 @@ class Ring(NamedTuple):
 
 def learning_curve(curve: Mapping[str, Any]) -> Curve:
     epochs = len(curve["losses"])
-    x = Axis(0, epochs, 44, 252, form="whole")
+    x = Axis(0, epochs, 44, 250, 4, "whole")
 
     def trace(values: Sequence[float], bottom: float, top: float) -> Trace:
         heights, places = np.array(values, float), thinned(len(values), _MOST_EPOCHS)
@@ -75,9 +75,9 @@ def calibration(outcomes: Outcomes) -> Plot:
     happened = truth == (model.decided if outcomes.task == "multiclass" else 1)
     known = ~np.isnan(truth) & np.isfinite(model.chances.ravel())
     chances, happened = model.chances.ravel()[known], happened[known]
-    count = 10 if len(chances) >= 200 else 5
+    count = 10 if len(chances) >= 500 else 5
     bins = np.minimum(chances * count, count - 1).astype(np.int64)
-    x, y = Axis(0, 1, *_ACROSS, form="percent"), Axis(0, 1, *_UP, form="percent")
+    x, y = (Axis(0, 1, *ends, form="percent") for ends in (_ACROSS, _UP))
     marks = []
     sums = (np.bincount(bins, weights).tolist() for weights in (None, chances, happened))
     for rows, stated, seen in zip(*sums, strict=True):
@@ -112,7 +112,7 @@ def reach(sample: Sequence[Explanation]) -> list[Ring]:
         own = np.bincount(hops, [abs(c.contribution) for c in read], len(weights)).astype(float)
         own[-1] = sum(map(abs, one.other.values()))
         weights += np.nan_to_num(own / (own.sum() or 1))
-    if not nodes.any():
+    if not weights[:-1].any():
         return []
     names = ["the centre", "1 step", *(f"{hop} steps" for hop in range(2, _FARTHEST_HOP))]
     names.append(f"{_FARTHEST_HOP} or more")

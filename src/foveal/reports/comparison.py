@@ -21,8 +21,11 @@ GLOSSARY = {
     "rmse": ("RMSE", "the typical error in the target’s own units, with large errors counting extra; lower is better"),  # noqa: E501
     "mae": ("MAE", "the mean size of an error; lower is better"),
     "r2": ("R²", "the share of the variation that is explained; 1 is perfect"),
+    "coverage": ("Coverage", "how often the set or interval holds the truth"),
+    "set_size": ("Set size", "the mean number of classes in a set; fewer is more useful"),
+    "interval_width": ("Interval width", "narrower is more useful"),
 }  # fmt: skip
-_SHARES = ("accuracy", "precision", "recall")
+_SHARES = ("accuracy", "precision", "recall", "coverage")
 
 
 class Tile(NamedTuple):
@@ -47,7 +50,7 @@ def shown(measure: str, value: float | None) -> str:
         return "–"
     if measure in _SHARES:
         return text.percent(value, 1)
-    if measure in ("rmse", "mae") or abs(value) >= 10:
+    if measure in ("rmse", "mae", "interval_width") or abs(value) >= 10:
         return text.number(float(value))
     return f"{value:.3f}".replace("-", "−")
 
@@ -68,12 +71,12 @@ def contenders(outcomes: Outcomes) -> dict[str, Answers]:
 
 def comparisons(outcomes: Outcomes) -> list[Comparison]:
     """The headline; and ROC AUC too, since a rare class can make accuracy say little."""
+    figures = [answers.metrics for answers in contenders(outcomes).values()]
     measures = [
         measure
         for measure in outcomes.model.metrics
-        if measure in MEASURES
-        and all(math.isfinite(a.metrics.get(measure, math.nan)) for a in contenders(outcomes).values())
-    ]  # fmt: skip
+        if measure in MEASURES and all(math.isfinite(one.get(measure, math.nan)) for one in figures)
+    ]
     chosen = measures[:1] + [measure for measure in measures[1:] if measure == "roc_auc"]
     return [_compared(measure, outcomes) for measure in chosen]
 

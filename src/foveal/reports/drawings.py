@@ -50,13 +50,14 @@ class Drawing:
 
 def draw(explanation: Explanation) -> Drawing | None:
     """None where no part of the score is put on nodes, and there is no molecule to show."""
+    nodes = explanation.field if any(one.contribution for one in explanation.field) else ()
     if explanation.smiles and (molecule := skeleton(explanation.smiles)):
-        return _molecule(molecule, explanation.field)
-    if not explanation.field:
+        return _molecule(molecule, nodes)
+    if not nodes:
         return None
-    if any(one.hop is not None for one in explanation.field):
-        return _field(selection.of_field(explanation.field))
-    return _graph(selection.of_graph(explanation.field, explanation.edges), explanation.edges)
+    if any(one.hop is not None for one in nodes):
+        return _field(selection.of_field(nodes))
+    return _graph(selection.of_graph(nodes, explanation.edges), explanation.edges)
 
 
 def shade(colour: str, strength: float) -> str:
@@ -117,9 +118,9 @@ def _molecule(molecule: Skeleton, nodes: Sequence[Contribution]) -> Drawing:
         for x, y in [points[places[atom.id]].tolist()]
     ]
     named = atoms[:_NUMBERED_ATOMS]
-    sizes = {places[one.id]: np.array([6.5 * len(one.id), 10]) for one in named}
-    spots = place_captions(points, np.full(len(points), 0.8 * radius), molecule.bonds, sizes)
-    captions = [Caption(float(x), y + 4.0, [str(n)], True) for n, (x, y) in spots.items()]
+    sizes = {places[one.id]: [np.array([6.5 * len(one.id), 9])] for one in named}
+    spots = place_captions(points, np.full(len(points), 0.55 * radius), molecule.bonds, sizes)
+    captions = [Caption(float(x), y + 4.0, [str(n)], True) for n, ((x, y), _) in spots.items()]
     names = [(f"{molecule.symbols[places[one.id]]}, atom {one.id}", one) for one in named]
     return Drawing("molecule", dots, captions, names, skeleton=molecule)
 
@@ -144,19 +145,22 @@ def _dots(nodes: list[Contribution], points: Floats, least: float, most: float) 
 
 def _captions(dots: list[Dot], edges: list[tuple[int, int]], order: list[int]) -> list[Caption]:
     lines = {
-        place: [text.fitted(part, _CAPTION_EMS) for part in (one.id, one.label) if part is not None]
+        place: [text.fitted(part, _CAPTION_EMS) for part in (one.id, text.label(one.label)) if part]
+        or [""]
         for place in dict.fromkeys(order)
         for one in [dots[place].node]
     }
+    # In a crowd a caption loses its label, which the sum still shows.
+    forms = {place: [own, own[:1]][: len(own)] for place, own in lines.items()}
     sizes = {
-        place: np.array([_CAPTION_SIZE * max(map(text.width, own)), _LINE * len(own)])
-        for place, own in lines.items()
+        place: [np.array([_CAPTION_SIZE * max(map(text.width, f)), _LINE * len(f)]) for f in own]
+        for place, own in forms.items()
     }
     points = np.array([dot[:2] for dot in dots]).reshape(-1, 2)
     radii = np.array([dot.radius + 4 * (dot.node.hop == 0) for dot in dots])
     return [
-        Caption(float(x), float(y - sizes[n][1] / 2 + 10), lines[n], dots[n].node.relay)
-        for n, (x, y) in place_captions(points, radii, edges, sizes).items()
+        Caption(float(x), float(y - sizes[n][form][1] / 2 + 10), forms[n][form], dots[n].node.relay)
+        for n, ((x, y), form) in place_captions(points, radii, edges, sizes).items()
     ]
 
 

@@ -10,6 +10,8 @@ WIDTH, HEIGHT = 360, 280
 _MARGINS = np.array([38, 30])
 _LONGEST_EDGE = 110
 _ROUNDS = 40
+_TOLERATED = 80
+"""The area that a caption may cover: about that of one edge passing under it."""
 _GOLDEN_ANGLE = 2.39996
 _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
@@ -35,11 +37,12 @@ def arrange(count: int, edges: Sequence[tuple[int, int]], lengths: Floats | None
 
 
 def place_captions(
-    points: Floats, radii: Floats, edges: Sequence[tuple[int, int]], sizes: dict[int, Floats]
-) -> dict[int, Floats]:
+    points: Floats, radii: Floats, edges: Sequence[tuple[int, int]], sizes: dict[int, list[Floats]]
+) -> dict[int, tuple[Floats, int]]:
     """The middle of each caption, on the side of its node where it covers least.
 
-    `sizes` gives widths and heights, the caption with first choice first.
+    `sizes` gives the width and height of each form that a caption can take. A later form is taken
+    where the earlier ones find no room, and its number is given too. Earlier captions choose first.
     """
     ends = points[np.array(edges, int).reshape(-1, 2)]
     along = np.linspace(0.15, 0.85, 6)[:, None, None]
@@ -47,15 +50,17 @@ def place_captions(
     middles = np.concatenate([points, dots])
     halves = np.concatenate([np.column_stack([radii, radii]), np.full_like(dots, 2.5)])
     places, reach = {}, _SIDES / np.linalg.norm(_SIDES, axis=1, keepdims=True)
-    for node, size in sizes.items():
-        half = size / 2
-        options = points[node] + reach * (radii[node] + 3) + _SIDES * half
-        options = options.clip(half + 1, np.array([WIDTH, HEIGHT]) - half - 1)
-        overlaps = np.minimum(options[:, None] + half, middles + halves) - np.maximum(
-            options[:, None] - half, middles - halves
-        )
-        places[node] = options[overlaps.clip(0).prod(2).sum(1).argmin()]
-        middles, halves = np.vstack([middles, places[node]]), np.vstack([halves, half + 2])
+    for node, forms in sizes.items():
+        for form, size in enumerate(forms):
+            half = size / 2
+            options = points[node] + reach * (radii[node] + 3) + _SIDES * half
+            options = options.clip(half + 1, np.array([WIDTH, HEIGHT]) - half - 1)[:, None]
+            low = np.maximum(options - half, middles - halves)
+            covered = (np.minimum(options + half, middles + halves) - low).clip(0).prod(2).sum(1)
+            places[node] = options[covered.argmin(), 0], form
+            if covered.min() <= _TOLERATED:
+                break
+        middles, halves = np.vstack([middles, places[node][0]]), np.vstack([halves, half + 1])
     return places
 
 

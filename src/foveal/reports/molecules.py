@@ -37,7 +37,7 @@ def skeleton(smiles: str) -> Skeleton | None:
     except ImportError:
         return None
     with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(smiles)
+        molecule = Chem.MolFromSmiles(smiles) if smiles.isascii() else None
         if molecule is None or not 0 < molecule.GetNumAtoms() <= _MOST_ATOMS:
             return None
         drawer = rdMolDraw2D.MolDraw2DSVG(WIDTH, HEIGHT, -1, -1, True)

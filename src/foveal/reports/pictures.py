@@ -9,10 +9,11 @@ from markupsafe import Markup
 from foveal.reports import text
 from foveal.reports.drawings import Drawing, draw
 from foveal.reports.explanation import Explanation
+from foveal.reports.layout import WIDTH
 from foveal.reports.rendering import macros
 
 _MOST_OTHERS, _MOST_COLUMNS = 6, 5
-_BARS = (186, 304)
+_BARS = 186
 _NAME_EMS = 14.6
 
 
@@ -52,8 +53,8 @@ def card_of(explanation: Explanation) -> Card:
     listed, noun = {one.id for _, one in named}, "atom" if explanation.smiles else "node"
     read = [one for one in explanation.field if not one.relay]
     rest, remark = [one.contribution for one in read if one.id not in listed], ""
-    if rest:
-        others = text.counted(len(rest), f"other {noun}")
+    if any(rest):
+        others = text.counted(len(rest), f"weaker {noun}")
         parts.append(("", others, sum(rest)))
         share = sum(map(abs, rest)) / (sum(abs(one.contribution) for one in read) or 1)
         remark = f"{others} {'holds' if len(rest) == 1 else 'hold'} {text.percent(share)}"
@@ -80,7 +81,7 @@ def as_svg(explanation: Explanation) -> Markup:
 
 
 def _note(hop: int | None, label: str | None) -> str:
-    return label if label is not None else "centre" if hop == 0 else ""
+    return "centre" if hop == 0 else text.label(label)
 
 
 def _lines(
@@ -88,8 +89,10 @@ def _lines(
 ) -> tuple[list[Line], float, str]:
     values = [value if math.isfinite(value) else 0.0 for *_, value in parts]
     low, high = min([0.0, *values]), max([0.0, *values])
-    unit = (_BARS[1] - _BARS[0]) / (high - low or 1)
-    zero, scale = _BARS[0] - low * unit, max(high, -low) or abs(explanation.score)
+    scale = max(high, -low) or abs(explanation.score)
+    room = WIDTH - _BARS - 8 - 12 * text.width(text.signed(scale))
+    unit = max(room, 20) / (high - low or 1)
+    zero = _BARS - low * unit
     lines = []
     for (name, note, value), size in zip(parts, values, strict=True):
         name = text.fitted(name, _NAME_EMS - min(text.width(note[:20]) + 0.6, 6) * bool(note))

@@ -1,5 +1,8 @@
 """A fit's `report.html`. Every list on it is cut to a fixed length, which bounds its size."""
 
+import math
+from collections.abc import Sequence
+
 from foveal.reports import charts, comparison, tallies
 from foveal.reports.pictures import card_of
 from foveal.reports.records import Report
@@ -37,8 +40,28 @@ def report_page(report: Report) -> str:
         rings=charts.reach(report.sample),
         mistakes=[(card_of(one), truth) for one, truth in report.mistakes[:MOST_MISTAKES]],
         curves=[charts.learning_curve(curve) for curve in curves[:_MOST_CURVES]],
+        remarks=_sorted_remarks(report.record.get("remarks", ())),
+        falls_short=_coverage_falls_short(report),
         more_curves=max(0, len(curves) - _MOST_CURVES),
     )
+
+
+def _sorted_remarks(remarks: Sequence[str]) -> dict[str, list[str]]:
+    """Each remark goes to the section that it is about."""
+    sections: dict[str, list[str]] = {"confidence": [], "training": []}
+    for remark in remarks:
+        is_on_confidence = remark.startswith(("Coverage", "Threshold")) or "calibrat" in remark
+        sections["confidence" if is_on_confidence else "training"].append(remark)
+    return sections
+
+
+def _coverage_falls_short(report: Report) -> bool:
+    """By more than the luck of the scored rows and of the calibration rows together."""
+    reached, aim = report.outcomes.model.metrics.get("coverage"), report.settings.get("coverage")
+    if reached is None or aim is None:
+        return False
+    counts = len(report.outcomes.truth), report.record["rows"].get("calibration", 1)
+    return bool(aim - reached > 2 * math.sqrt(aim * (1 - aim) * sum(1 / n for n in counts)))
 
 
 def _title(report: Report) -> str:

@@ -1,12 +1,14 @@
 """Numbers and users' text, made fit to show. Escaping is the templates' job."""
 
 import math
+import re
 from numbers import Integral
 from typing import Any
 from unicodedata import east_asian_width
 
 from foveal.errors import printable
 
+_NUMBER = re.compile(r"-?[0-9]+([.][0-9]+)?(e[+-][0-9]{1,2})?")
 _NARROW, _BROAD = frozenset("iljtfrI.,:;'|!()[]/\\ -"), frozenset("mwMW@%…")
 
 
@@ -68,13 +70,20 @@ def percent(share: float, places: int = 0) -> str:
     return f"{share:.{places}%}"
 
 
+def label(known: str | None) -> str:
+    """A known label. A number is marked, so that it is not taken for part of an id."""
+    if known is None or not _NUMBER.fullmatch(known):
+        return known or ""
+    return "= " + (number(float(known)) if "e" in known else known.replace("-", "−"))
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _letter_width(letter: str) -> float:
     if letter in _NARROW:
-        return 0.34
+        return 0.36
     if letter in _BROAD or (not letter.isascii() and east_asian_width(letter) in "WF"):
         return 1.0
-    return 0.7 if letter.isupper() else 0.58
+    return 0.7 if letter.isupper() else 0.62
