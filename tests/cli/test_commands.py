@@ -43,6 +43,8 @@ def refused(run, line, cause):
 
 def test_fit_predict_and_evaluate_agree(run):
     assert "multi-class classification of 'label'" in run(f"{FIT} --out model").out
+    assert "<html" in Path("model/report.html").read_text("utf-8")
+    refused(run, f"predict model {DATA} --coverage 0.9 --out out.csv", "again with --coverage")
     run(f"predict model {DATA} --out out.csv")
     table, nodes = pl.read_csv("out.csv"), pl.read_csv("nodes.csv")
     classes = ["blue", "green", "red"]
@@ -113,9 +115,32 @@ def test_links(run):
 
 
 def test_several_targets_are_named_in_the_columns(run):
-    run(f"fit {DATA} --target a --target b --method mlp --epochs 1 --out model")
+    run(f"fit {DATA} --target a --target b --method mlp --epochs 1 --coverage 0.9 --out model")
     run(f"predict model {DATA} --out out.csv")
-    assert pl.read_csv("out.csv").columns == ["id", "a_prediction", "b_prediction"]
+    names = [f"{target}_{end}" for target in "ab" for end in ("prediction", "lower", "upper")]
+    assert pl.read_csv("out.csv").columns == ["id", *names]
+    refused(run, f"predict model {DATA} --coverage 0.99 --out more.csv", "99 calibration rows")
+
+
+def test_tune_ends_in_a_model_whose_sets_are_json_lists(run):
+    pytest.importorskip("optuna")
+    line = FIT.replace("fit", "tune", 1) + " --method mlp --trials 2 --coverage 0.9 --out model"
+    assert "Best of 2 trials" in run(line).out
+    assert Path("model.journal").is_file()
+    run(f"predict model {DATA} --coverage 0.85 --out out.csv")
+    model = foveal.load("model")
+    sets = model.predict_set(foveal.read("nodes.csv", edges="edges.csv"), 0.85)
+    written = map(json.loads, pl.read_csv("out.csv")["classes"])
+    assert list(written) == [model.classes_[members].tolist() for members in sets]
+
+
+def test_compare_prints_the_best_method_first(run):
+    line = f"compare {DATA} --target label --method mlp --method label-spreading --epochs 1 --cv 2"
+    rows = [row.split() for row in run(line).out.splitlines()[2:]]
+    assert [row[0] for row in rows] == ["label-spreading", "mlp"]
+    scored = json.loads(run(f"{line} --json").out)["methods"][1]
+    assert float(rows[0][1]) == pytest.approx(scored["score"], abs=1e-3)
+    assert float(rows[0][4]) == pytest.approx(scored["difference"], abs=1e-3)
 
 
 def test_flags_win_over_the_config_file(run):

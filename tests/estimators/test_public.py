@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -42,7 +44,7 @@ def test_pytorch_geometric_data_goes_straight_in_and_the_module_comes_out():
     data = Data(x=torch.rand(30, 4), edge_index=torch.randint(30, (2, 60)), y=torch.arange(30) % 2)
     model = foveal.NodeClassifier(method="grarf", epochs=1, width=8).fit(data)
     assert isinstance(model.module_, foveal.nn.GRARF)
-    direct = model.module_(data.x, data.edge_index).softmax(1).detach()
+    direct = model.fitted_.labels.expected(model.module_(data.x, data.edge_index).detach())
     np.testing.assert_allclose(direct, model.predict_proba(data), atol=1e-6)
 
 
@@ -58,17 +60,12 @@ def test_class_and_row_weights_move_the_predictions():
     rare = np.arange(240) % 10 == 0
     graph = foveal.read(nodes.with_columns(w=np.where(rare, 9, 1)), edges=edges, ignore="w")
 
-    def mean_chance(**weights):
-        return (
-            foveal.NodeClassifier(**QUICK, **weights)
-            .fit(graph, rare)
-            .predict_proba(graph)[:, 1]
-            .mean()
-        )
+    def alarms(**weights):
+        return foveal.NodeClassifier(**QUICK, **weights).fit(graph, rare).predict(graph).mean()
 
-    assert mean_chance() < 0.2
+    assert alarms() < 0.05
     for weights in ({"class_weight": "balanced"}, {"class_weight": {True: 9}}, {"weight": "w"}):
-        assert mean_chance(**weights) > 0.35
+        assert alarms(**weights) > 0.15
 
 
 def test_a_fit_leaves_torchs_global_state_alone():
@@ -120,3 +117,40 @@ def test_one_wild_validation_label_does_not_break_the_choice_of_epoch():
     model = foveal.NodeRegressor(method="mlp", epochs=2)
     model.fit(community_graph(40), y, split=(range(30), range(30, 40), []))
     assert np.isfinite(model.metrics_["curves"][0]["merits"]).all()
+
+
+def test_one_id_gives_one_explanation_and_several_give_a_list():
+    graph = community_graph(30)
+    model = foveal.NodeClassifier(method="mlp", epochs=1).fit(graph)
+    one = model.explain(graph, "n7")
+    assert isinstance(one, foveal.Explanation)
+    assert (one.id, one.prediction) == ("n7", model.predict(graph)[7])
+    assert model.explain(graph, ["n7"]) == [one]
+    assert len(model.explain(graph)) == len(model.transform(graph)) == 30
+
+
+def test_the_report_is_drawn_once_on_saving_and_outlives_a_copy(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(
+        "foveal.estimators.reporting.make_report", lambda *given: drawn.append(given) or "é"
+    )
+    model = foveal.NodeClassifier(method="mlp", epochs=1, cv=2).fit(community_graph(30))
+    assert not drawn
+    pickle.loads(pickle.dumps(model)).save(tmp_path / "first")
+    model.save(tmp_path / "second")
+    foveal.load(tmp_path / "first").save(tmp_path / "third")
+    assert (tmp_path / "third" / "report.html").read_text("utf-8") == "é"
+    assert len(drawn) == 1
+
+
+def test_cross_validation_takes_a_files_folds_and_keeps_the_first_model(tmp_path):
+    graph, parts = community_graph(60), np.array(["train", "train", "val", "test"] * 15)
+    folds = {"id": graph.ids, "a": parts, "b": np.roll(parts, 1), "c": np.roll(parts, 2)}
+    pl.DataFrame(folds).write_csv(path := tmp_path / "folds.csv")
+    model = foveal.NodeClassifier(method="mlp", epochs=1)
+    apart = [model.fit(graph, split=path, fold=name).metrics_["test"] for name in "abc"]
+    record = model.set_params(cv=3).fit(graph, split=path).metrics_
+    assert (record["cv"]["folds"], record["test"]) == (apart, apart[0])
+    accuracies = np.array([one["accuracy"] for one in apart])
+    assert record["cv"]["mean"]["accuracy"] == pytest.approx(accuracies.mean())
+    assert record["cv"]["std"]["accuracy"] == pytest.approx(accuracies.std(ddof=1))

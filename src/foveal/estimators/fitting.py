@@ -57,15 +57,18 @@ def fit_model(
         division = division if with_test else _untested(division)
     prepared = question.prepare(division, settings.seed)
     prepared.announce(progress)
+    check_confidence(prepared, settings)
+    inner, scores = replace(settings, refit=False), []
+    for number, one in enumerate(folds, 1):
+        if one is not division:
+            run = question.prepare(one, settings.seed)
+            scores.append(
+                fit_prepared(run, inner, replace(progress, bars_only=True)).record["test"]
+            )
+            progress.say(f"Cross-validation: fold {number} of {len(folds)} is done")
     fitted = fit_prepared(prepared, settings, progress)
     if folds:
-        inner, scores = replace(settings, refit=False), []
-        for number, one in enumerate(folds, 1):
-            run = fitted
-            if one is not division:
-                progress.say(f"Cross-validation: fold {number} of {len(folds)}")
-                run = fit_prepared(question.prepare(one, settings.seed), inner, progress)
-            scores.append(run.record["test"])
+        scores = [fitted.record["test"], *scores] if division is folds[0] else scores
         fitted.record["cv"] = mean_and_spread(scores) | {"folds": scores}
     return fitted
 
