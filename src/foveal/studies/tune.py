@@ -88,8 +88,8 @@ def tune(
         progress.say(f"Trial {done}: {_described(method, changes)}: {outcome}")
 
     if not count(TrialState.COMPLETE):
-        reason = study.get_trials(states=[TrialState.PRUNED])[0].user_attrs["outcome"]
-        raise InputError(f"no trial could be finished: {reason}")
+        cause = study.get_trials(states=[TrialState.PRUNED])[0].user_attrs["outcome"]
+        raise InputError(f"no trial could be finished: {cause}")
     best = study.best_trial
     method, changes = best.params["method"], best.user_attrs["changes"]
     fitted = fit_prepared(prepared, _with(settings, method, changes), progress)

@@ -24,7 +24,7 @@ _SEARCHED = {
 
 def methods_for(method: str, level: str) -> list[str]:
     """`auto` stands for Foveal's own models, among which the search then chooses."""
-    own = [name for name in ("field", "recurrent") if name in METHODS[level]]
+    own: list[str] = [name for name in ("field", "recurrent") if name in METHODS[level]]
     return own if method == "auto" and own else [method]
 
 
