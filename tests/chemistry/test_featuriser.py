@@ -89,10 +89,11 @@ def test_donors_acceptors_and_metals():
         ("C C O", "space"),
         ("CCO\u00e9", "ASCII"),
         ("InChI=1S/CH4/h1H4", "InChI"),
+        ("**CCO**", "remove the **"),
         ("C" * 5001, "limit"),
         ("C1" + "c2ccc(cc2)C" * 40 + "C1", "large ring"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_smiles_gets_its_reason_quickly_and_quietly(smiles, reason, capfd):
     start = time.process_time()

@@ -29,10 +29,9 @@ def sdf_text():
     blocks = [Chem.MolToMolBlock(Chem.MolFromSmiles(SMILES[row])) for row in (0, 2, 4)]
     blocks[1:1] = ["\nnot a molecule\n"]
     blocks[3:3] = [Chem.MolToMolBlock(Chem.Mol())]
-    return "".join(
-        f"{'é' * (row == 2)}{block}> <y> (1)\n{row + 1}\n\n{'>  <IC50>' * (row == 4)}\n>100\n\n$$$$\n"
-        for row, block in enumerate(blocks)
-    )
+    blocks[2] = "é" + blocks[2]
+    blocks[4] += ">  <IC50>\n>100\n\n"
+    return "".join(f"{block}> <y> (1)\n{y}\n\n$$$$\n" for y, block in enumerate(blocks, 1))
 
 
 def write(path):

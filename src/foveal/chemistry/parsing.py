@@ -28,6 +28,8 @@ def parse(chem: Any, text: str) -> Any:
         raise UnreadableError(f"the SMILES is over the limit of {LONGEST_SMILES:,} characters")
     if text.startswith("InChI="):
         raise UnreadableError("an InChI, not a SMILES")
+    if text.startswith("**") and text.endswith("**"):
+        raise UnreadableError("invalid SMILES: remove the ** around it, which would count as atoms")
     if not _ONE_SMILES.fullmatch(text):
         raise UnreadableError("invalid SMILES: it holds a space or a character that is not ASCII")
     molecule = chem.MolFromSmiles(text, sanitize=False)

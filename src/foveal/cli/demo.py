@@ -11,7 +11,12 @@ from foveal.cli.shared import figures
 def demo(
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("foveal-demo"),
 ) -> None:
-    """Make a small synthetic graph of accounts, fit a model, and predict which are fraudulent."""
+    """Predict fraud in a synthetic graph of accounts, then the activity of real molecules."""
+    _accounts(out)
+    _molecules(out / "molecules")
+
+
+def _accounts(out: Path) -> None:
     from foveal.cli.output import write_table
     from foveal.estimators.fitting import fit_model
     from foveal.estimators.folder import save_model
@@ -49,6 +54,50 @@ def demo(
         "\nThe same, as commands for your own files:\n"
         f"  foveal fit {nodes} --edges {edges} --target fraud --effort low --out my-model\n"
         f"  foveal predict my-model {nodes} --edges {edges} --out predictions.csv"
+    )
+
+
+def _molecules(out: Path) -> None:
+    from foveal.cli.output import write_table
+    from foveal.estimators.fitting import fit_model
+    from foveal.estimators.folder import save_model
+    from foveal.estimators.settings import Settings, using_threads
+    from foveal.readers import read
+    from foveal.studies.series import chembl_series
+    from foveal.training.progress import Progress
+
+    if (series := chembl_series()) is None:
+        typer.echo(
+            "\nSkipped the second part, on real molecules: it needs RDKit and the data that RDKit "
+            "ships. To add them, run: pip install '.[chem]'"
+        )
+        return
+    table, model, predictions = (out / name for name in ("series.csv", "model", "predictions.csv"))
+    typer.echo(
+        "\nThis data is real: a series of molecules with measured activities, CHEMBL2321810.\n"
+        "It comes from ChEMBL (EMBL-EBI, CC BY-SA 3.0), by way of RDKit's Contrib/FreeWilson."
+    )
+    write_table(series, table, raw_text=False)
+    _show(table)
+
+    molecules = read(table, target="activity")
+    typer.echo(f"\nFitting on {len(molecules)} molecules ...")
+    with using_threads(1):
+        settings = Settings(options={"effort": "low"})
+        fitted = fit_model(molecules, settings, progress=Progress(visible=True))
+        write_table(fitted.predictions(molecules), predictions, raw_text=False)
+    save_model(fitted, model, force=True)
+    _show(predictions)
+
+    split, activity = fitted.memory.split, series["activity"].to_numpy()
+    guessed = ((activity[split.test] - activity[split.train].mean()) ** 2).mean() ** 0.5
+    typer.echo(f"\nOn {len(split.test)} molecules whose scaffolds the model never trained on:")
+    typer.echo(f"  the model:       {figures(fitted.record['test'])}")
+    typer.echo(f"  always the mean: {figures({'rmse': guessed})}")
+    typer.echo(
+        "\nThe same, as commands for your own files:\n"
+        f"  foveal fit {table} --target activity --effort low --out my-model\n"
+        f"  foveal predict my-model {table} --out predictions.csv"
     )
 
 
