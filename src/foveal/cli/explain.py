@@ -33,15 +33,15 @@ def explain(
         raise InputError(f"{out}: name a file that ends in .jsonl or .html")
     fitted = load_model(model)
     with using_threads(threads):
-        read = data.read(fitted.read_options)
+        read = fitted.items_of(data.read(fitted.read_options))
         explanations = explaining.explain(fitted, read, item or None, known or ())
         with written_whole(out) as scratch, scratch.open("w", encoding="utf-8") as file:
             if out.suffix.lower() == ".html":
-                from foveal.reports.pages import explanations_page
+                from foveal.reports.pages import check_page_size, explanations_page
 
-                every = list(explanations)
-                file.write(explanations_page(every, f"Explanations for {read.origin.name}"))
-                count = len(every)
+                items = len(item) if item else read.origin.items or len(read)
+                check_page_size(count := items * len(fitted.labels.targets.names))
+                file.write(explanations_page(explanations, f"Explanations for {read.origin.name}"))
             else:
                 count = 0
                 for explanation in explanations:

@@ -77,7 +77,8 @@ class Writer:
             if unlisted:
                 other[OTHER_NODES] = other.get(OTHER_NODES, 0.0) + unlisted
         else:
-            field, edges = self._graph(*self.inputs.offsets[position:][:2], reasons, scale.factor)
+            start, stop = self.inputs.offsets[position : position + 2].tolist()
+            field, edges = self._graph(start, stop, reasons, scale.factor)
         if abs(score - total) > _ROUNDING * max(1.0, sum(map(abs, amounts))):
             other[REMAINDER] = other.get(REMAINDER, 0.0) + score - total
             total = score
@@ -114,7 +115,7 @@ class Writer:
         self, start: int, stop: int, reasons: Reasons, factor: float
     ) -> tuple[tuple[Contribution, ...], tuple[tuple[str, str], ...]]:
         ids, links = (
-            self.inputs.graph.ids[int(start) : int(stop)].to_list(),
+            self.inputs.graph.ids[start:stop].to_list(),
             self.inputs.graph.links,
         )
         amounts = np.zeros(len(ids))
