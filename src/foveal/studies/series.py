@@ -6,7 +6,7 @@ import polars as pl
 
 
 def chembl_series() -> pl.DataFrame | None:
-    """Columns `id`, `smiles` and `activity`; None without RDKit, or in a build without the files."""
+    """Columns `id`, `smiles` and `activity`; None without RDKit, or where it lacks the files."""
     try:
         from rdkit import RDConfig
     except ImportError:
