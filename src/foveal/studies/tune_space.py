@@ -19,6 +19,7 @@ _SEARCHED = {
     "label-spreading": ("depth",),
     "trees": ("rate",),
     "wl-oa": ("depth",),
+    "kernel": ("width",),
 }
 
 
