@@ -53,7 +53,8 @@ def classes(truth, said, guessed):
         accuracy = float(np.mean(np.equal(decided, truth)))
         return Answers(np.array(decided), np.ones(len(truth)), {"accuracy": accuracy})
 
-    return Outcomes("multiclass", "y", "abc", np.array(truth), answers(said), answers(guessed))
+    rival = answers(guessed)
+    return Outcomes("multiclass", "y", "abc", np.array(truth), answers(said), rival, rival)
 
 
 def test_a_perfect_score_on_few_rows_is_still_uncertain():
@@ -64,8 +65,8 @@ def test_a_perfect_score_on_few_rows_is_still_uncertain():
 @pytest.mark.parametrize(
     ("said", "guessed", "verdict"),
     [
-        ([1] * 40, [0, 1] * 20, "It beats the majority guess by 50.0 points"),
-        ([0, 1] * 20, [1] * 40, "It does worse than the majority guess by 50.0 points"),
+        ([1] * 40, [0, 1] * 20, "It beats the features alone by 50.0 points"),
+        ([0, 1] * 20, [1] * 40, "It does worse than the features alone by 50.0 points"),
         ([0] + [1] * 39, [1] * 38 + [0, 0], "could be chance"),
         ([1, 1], [0, 0], "could be chance"),
     ],

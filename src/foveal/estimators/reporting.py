@@ -64,6 +64,7 @@ def gather(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> 
         _settings(fitted),
         _options(fitted),
         _versions(noun == "molecule"),
+        fitted.memory.non_links is not None,
     )
 
 

@@ -7,17 +7,17 @@ from scipy import sparse
 from torch import Tensor
 
 from foveal.estimators.fitted import Fitted
-from foveal.estimators.settings import seeded
+from foveal.estimators.settings import Settings, seeded
 from foveal.graph.arrays import Ints, Matrix
 from foveal.methods.mlp import MLPModel
 from foveal.methods.model import Model
-from foveal.methods.table import METHODS, find_method
+from foveal.methods.table import find_method
 from foveal.training.loop import Trainer
 from foveal.training.problem import Inputs, Problem
 
 _MOST_TRAIN, _MOST_VAL = 20_000, 4000
 _MOST_STEPS = 600
-_NETWORK = "The features-only model is a small neural network that sees"
+_NETWORK = "The features-only model is a small, briefly trained neural network that sees"
 _NOTES = {
     "node": f"{_NETWORK} each node’s own columns, and no edges.",
     "link": f"{_NETWORK} the columns of a pair and of its two ends, and no edges.",
@@ -38,8 +38,6 @@ def features_only(
         for member in fitted.model.modules():
             if isinstance(member, MLPModel):
                 return member.predict(inputs, items), note
-    if level == "graph" and "mlp" not in METHODS[level]:
-        return None, ""
     rng = np.random.default_rng([fitted.settings.seed, 2])
     if len(problem.train) > _MOST_TRAIN:
         note += f" It learned from {_MOST_TRAIN:,} of the training rows."
@@ -48,16 +46,21 @@ def features_only(
     if level == "link" or fitted.encoder.is_structural:
         level, problem = "node", _as_table(problem, inputs, items)
         inputs, items = problem.inputs, len(train) + len(val) + np.arange(len(items))
-    return _trained(level, problem, fitted.settings.seed, rng).predict(inputs, items), note
+    return _trained(level, problem, fitted.settings, rng).predict(inputs, items), note
 
 
-def _trained(level: str, problem: Problem, seed: int, rng: np.random.Generator) -> Model:
+def _trained(level: str, problem: Problem, settings: Settings, rng: np.random.Generator) -> Model:
     method, rows = find_method("mlp", level), len(problem.train)
-    # Steps cost more than rows do, so there are fewer and bolder ones than `--method mlp` takes.
-    batch_size = min(512, max(256, rows // 8))
-    epochs = min(60, max(1, _MOST_STEPS // -(-rows // batch_size)))
-    changes = {"batch_size": batch_size, "epochs": epochs, "patience": 6, "rate": 0.015}
-    with seeded(seed):
+    # Steps cost more than rows do, so few rows get fewer and bolder ones than in `--method mlp`.
+    batch_size = min(512, max(method.defaults.batch_size, rows // 16))
+    steps = -(-rows // batch_size)
+    rate = method.defaults.rate * max(1, 3 / steps**0.5)
+    # A fit that was asked to be brief takes about so many steps itself.
+    allowed = min(_MOST_STEPS, settings.options.get("epochs", _MOST_STEPS) * max(5, steps))
+    epochs = min(60, max(1, allowed // steps))
+    patience = 10 if level == "node" else 25
+    changes = {"batch_size": batch_size, "epochs": epochs, "patience": patience, "rate": rate}
+    with seeded(settings.seed):
         model = method.build(problem.inputs.shape, problem.task, method.defaults.updated(changes))
         model.fit(problem, Trainer(rng), "features only")
     return model

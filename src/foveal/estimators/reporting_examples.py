@@ -4,7 +4,7 @@ import numpy as np
 from torch import Tensor
 
 from foveal.estimators.encoding import Arranged
-from foveal.estimators.explaining import _Writer
+from foveal.estimators.explaining_writer import Writer
 from foveal.estimators.fitted import Fitted
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data
@@ -13,7 +13,7 @@ from foveal.reports.records import Mistake, Outcomes
 from foveal.reports.report import MOST_MISTAKES
 
 # An estimated explanation takes many passes through a network, so fewer of those are drawn.
-_SAMPLE, _ESTIMATED_SAMPLE = 32, 10
+_SAMPLE, _ESTIMATED_SAMPLE, _FEWEST = 32, 10, 6
 
 
 def examples(
@@ -21,7 +21,7 @@ def examples(
 ) -> tuple[list[Mistake], list[Explanation]]:
     """`items`, in the model's numbering, and their `scores` are the rows of `outcomes`."""
     # `explain_rows` would score the rows again, and explain each of them for every target.
-    labels, writer = fitted.labels, _Writer(fitted, data, view)
+    labels, writer = fitted.labels, Writer(fitted, data, view)
 
     def explained(place: int, target: int) -> Explanation:
         own = scores[place : place + 1]
@@ -37,7 +37,8 @@ def examples(
     if fitted.level == "graph":
         return mistakes, []
     rng, sample = np.random.default_rng([fitted.settings.seed, 3]), []
-    for place in rng.choice(len(items), min(len(items), _SAMPLE), replace=False).tolist():
+    size = min(len(items), _SAMPLE, max(_FEWEST, len(items) // 6))
+    for place in rng.choice(len(items), size, replace=False).tolist():
         sample.append(last := explained(place, int(rng.integers(faults.shape[1]))))
         is_on_nodes = any(node.contribution for node in last.field)
         if len(sample) >= _ESTIMATED_SAMPLE and (last.approximate or not is_on_nodes):

@@ -108,10 +108,13 @@ def _verdict(measure: str, rival: str, gain: Estimate) -> str:
     rival = "the features alone" if rival == "Features only" else f"the {rival.lower()}"
     if gain.low <= 0 <= gain.high:
         return f"On these rows, its difference from {rival} could be chance."
-    low, high = sorted(map(abs, gain[1:]))
+    verb = "beats" if gain.value > 0 else "does worse than"
+    if rival.endswith("guess"):
+        return f"It {verb} {rival} by more than chance explains."
+    sizes = [abs(gain.value), *sorted(map(abs, gain[1:]))]
     value, low, high = (
         f"{100 * size:.1f}" if measure in _SHARES else shown(measure, size)
-        for size in (abs(gain.value), low, high)
+        for size in (sizes if measure == "rmse" else [min(size, 1.0) for size in sizes])
     )
-    verb = "beats" if gain.value > 0 else "does worse than"
-    return f"It {verb} {rival} by {value}{' points' * (measure in _SHARES)} ({low} to {high})."
+    between = f" ({low} to {high})" if low != high else ""
+    return f"It {verb} {rival} by {value}{' points' * (measure in _SHARES)}{between}."

@@ -1,5 +1,6 @@
 """The shapes in a picture of a field, a whole graph or a molecule."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -49,15 +50,14 @@ class Drawing:
 
 
 def draw(explanation: Explanation) -> Drawing | None:
-    """None where no part of the score is put on nodes, and there is no molecule to show."""
-    nodes = explanation.field if any(one.contribution for one in explanation.field) else ()
+    """None where no part of the score is put on nodes, and there is no whole graph to show."""
+    nodes, edges = explanation.field, explanation.edges
+    is_shaded = any(one.contribution for one in nodes)
     if explanation.smiles and (molecule := skeleton(explanation.smiles)):
-        return _molecule(molecule, nodes)
-    if not nodes:
-        return None
+        return _molecule(molecule, nodes if is_shaded else ())
     if any(one.hop is not None for one in nodes):
-        return _field(selection.of_field(nodes))
-    return _graph(selection.of_graph(nodes, explanation.edges), explanation.edges)
+        return _field(selection.of_field(nodes)) if is_shaded else None
+    return _graph(selection.of_graph(nodes, edges), edges) if nodes else None
 
 
 def shade(colour: str, strength: float) -> str:
@@ -94,8 +94,10 @@ def _graph(nodes: list[Contribution], links: Iterable[tuple[str, str]]) -> Drawi
     inside = ((places[a], places[b]) for a, b in links if a in places and b in places and a != b)
     edges = sorted({(min(edge), max(edge)) for edge in inside})
     points, is_small = arrange(len(nodes), edges), len(nodes) <= 16
-    dots = _dots(nodes, points, *((5, 13) if is_small else (3, 9)))
-    named = selection.strongest(nodes)[: selection.MOST_NAMED]
+    lengths = [math.dist(*points[[first, second]].tolist()) for first, second in edges[:200]]
+    largest = min(13.0, max(4.5, 0.45 * float(np.median(lengths or [40]))))
+    dots = _dots(nodes, points, 0.35 * largest, largest)
+    named = [one for one in selection.strongest(nodes)[: selection.MOST_NAMED] if one.contribution]
     order = [places[one.id] for one in named] + list(range(len(nodes) * is_small))
     path, is_dense = _path(points, edges), len(edges) > 3 * len(nodes)
     return Drawing(
@@ -113,14 +115,14 @@ def _molecule(molecule: Skeleton, nodes: Sequence[Contribution]) -> Drawing:
     bonds = [float(np.linalg.norm(points[a] - points[b])) for a, b in molecule.bonds]
     radius = 0.46 * min(40.0, float(np.median(bonds)) if bonds else 40.0)
     dots = [
-        Dot(x, y, radius, _fill(atom, 0.62 * strength), atom)
+        Dot(x, y, radius, _fill(atom, 0.55 * strength), atom)
         for atom, strength in zip(atoms, _strengths(atoms), strict=True)
         for x, y in [points[places[atom.id]].tolist()]
     ]
     named = atoms[:_NUMBERED_ATOMS]
     sizes = {places[one.id]: [np.array([6.5 * len(one.id), 9])] for one in named}
-    spots = place_captions(points, np.full(len(points), 0.55 * radius), molecule.bonds, sizes)
-    captions = [Caption(float(x), y + 4.0, [str(n)], True) for n, ((x, y), _) in spots.items()]
+    spots = place_captions(points, np.full(len(points), 0.7 * radius), molecule.bonds, sizes)
+    captions = [Caption(float(x), y + 4.0, [str(n)], False) for n, ((x, y), _) in spots.items()]
     names = [(f"{molecule.symbols[places[one.id]]}, atom {one.id}", one) for one in named]
     return Drawing("molecule", dots, captions, names, skeleton=molecule)
 

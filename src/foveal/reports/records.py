@@ -62,3 +62,4 @@ class Report:
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Those in force, for the model or for each member of a blend."""
     versions: Mapping[str, str] = field(default_factory=dict)
+    has_sampled_pairs: bool = False

@@ -46,6 +46,8 @@ def advantage(measure: str, outcomes: Outcomes, rival: Answers) -> Estimate:
     terms = _influences(measure, outcomes, model) - _influences(measure, outcomes, rival)
     # A handful of rows can agree by luck, which would leave no spread at all.
     reach = _critical(len(terms)) * _standard_error(terms) if len(terms) > 5 else math.inf
+    if measure == "accuracy" and outcomes.task != "multilabel":
+        reach += 1 / len(terms)  # Counts move in whole rows, as in McNemar's corrected test.
     return Estimate(gain, gain - reach, gain + reach)
 
 
