@@ -49,15 +49,18 @@ def top_of(explanation, centre=True):
 
 def find_planted():
     graph, roots, deciding = planted(np.random.default_rng(0))
-    for method in ("field", "recurrent", "auto"):
-        model = foveal.NodeClassifier(method=method).fit(graph, split="60/10/30")
+    # The default field reads 16 of a tree's 20 other nodes, and an unread node contributes nothing.
+    variants = {name: {"method": name} for name in ("field", "recurrent", "auto")}
+    variants["field of 20"] = {"method": "field", "field_size": 20}
+    for name, options in variants.items():
+        model = foveal.NodeClassifier(**options).fit(graph, split="60/10/30")
         test = np.isin(roots, model.fitted_.memory.split.test)
         found = explain(model.fitted_, graph, roots[test].astype(str))
         hits = [
             np.isin(top_of(one), wanted) for one, wanted in zip(found, deciding[test], strict=True)
         ]
         print(
-            f"planted, {method}: {np.sum(hits) / (TOP * len(hits)):.1%} of the top {TOP} decide; "
+            f"planted, {name}: {np.sum(hits) / (TOP * len(hits)):.1%} of the top {TOP} decide; "
             f"all {TOP} in {np.all(hits, 1).sum()} of {len(hits)} test roots"
         )
 
