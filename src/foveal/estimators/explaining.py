@@ -8,7 +8,7 @@ from torch import Tensor
 
 from foveal.errors import InputError, listed
 from foveal.estimators.encoding import Arranged
-from foveal.estimators.explaining_writer import Writer as _Writer
+from foveal.estimators.explaining_writer import Writer
 from foveal.estimators.fitted import Fitted
 from foveal.graph.arrays import Bools, Ints
 from foveal.graph.data import Data, readable
@@ -33,7 +33,7 @@ def explain_rows(
     is_read, rows = readable(data), np.asarray(rows, np.int64)
     positions = arranged.positions(rows)
     scores = _scores(fitted, arranged, positions[is_read[rows]], is_read[arranged.order])
-    labels, writer = fitted.labels, _Writer(fitted, data, arranged)
+    labels, writer = fitted.labels, Writer(fitted, data, arranged)
     for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
         if not is_read[row]:
             yield from (writer.blank(row, target) for target in range(len(labels.targets.names)))
