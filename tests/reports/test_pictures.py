@@ -146,7 +146,7 @@ def test_a_page_refuses_too_many_without_reading_them_all():
         (text.number(1234567.8), "1,234,568"),
         (text.number(-0.012345), "−0.0123"),
         (text.signed(-0.0001, 1.0), "0.00"),
-        (text.label("3.5e+05"), "= 350,000"),
+        (text.label("3.5e+05"), "label 350,000"),
         (text.cut("a" * 50 + "xyz", 10), "aaaaaa…xyz"),
         (text.cut("a\u202eb\n"), r"a\u202eb\n"),
     ],

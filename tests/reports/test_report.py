@@ -34,7 +34,7 @@ def test_a_single_scored_row_makes_a_page(task):
 def test_the_confusion_matrix_has_a_row_for_each_true_class():
     outcomes = outcomes_of("binary", ["no", "yes"], [0, 0, 0, 1, -2], [0, 1, 1, 1, 0])
     matrix = tallies.confusion(outcomes)
-    counts = [[cell.count for cell in row] for row in matrix.cells]
+    counts = [[cell.rows for cell in row] for row in matrix.cells]
     assert counts == [[1, 2, 0], [0, 1, 0], [1, 0, 0]]
     (no, yes, unseen), _ = tallies.tallies(outcomes)
     assert (no.recall, no.precision, yes.recall, yes.precision) == (1 / 3, 1 / 2, 1, 1 / 3)
@@ -44,7 +44,7 @@ def test_the_confusion_matrix_has_a_row_for_each_true_class():
 def test_rare_classes_are_folded_and_no_row_is_lost():
     matrix = tallies.confusion(generated_report("multiclass", 5000, 200).outcomes)
     assert matrix.names[-1] == "189 others"
-    assert sum(cell.count for row in matrix.cells for cell in row) == 5000
+    assert sum(cell.rows for row in matrix.cells for cell in row) == 5000
 
 
 def test_calibration_sets_stated_against_seen():

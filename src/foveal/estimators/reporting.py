@@ -104,8 +104,9 @@ def _sizes(data: Data, noun: str) -> dict[str, int]:
 
 def _settings(fitted: Fitted) -> dict[str, Any]:
     """What the user asked for, whether or not that was by default."""
-    asked = vars(fitted.settings) | {"task": fitted.labels.targets.task}
-    asked |= asked.pop("options")
+    settings = fitted.settings
+    asked = {**vars(settings), "task": fitted.labels.targets.task, **settings.options}
+    del asked["options"]
     return {
         name: value
         for name, value in asked.items()

@@ -121,7 +121,10 @@ def _molecule(molecule: Skeleton, nodes: Sequence[Contribution]) -> Drawing:
     ]
     named = atoms[:_NUMBERED_ATOMS]
     sizes = {places[one.id]: [np.array([6.5 * len(one.id), 9])] for one in named}
-    spots = place_captions(points, np.full(len(points), 0.7 * radius), molecule.bonds, sizes)
+    # A number keeps clear of the letters too, as a hydrogen's lies beside its atom.
+    letters = [(x + 0.35 * em, y - 0.35 * em) for x, y, em, _ in molecule.letters]
+    taken = np.array([*points, *letters])
+    spots = place_captions(taken, np.full(len(taken), 0.7 * radius), molecule.bonds, sizes)
     captions = [Caption(float(x), y + 4.0, [str(n)], False) for n, ((x, y), _) in spots.items()]
     names = [(f"{molecule.symbols[places[one.id]]}, atom {one.id}", one) for one in named]
     return Drawing("molecule", dots, captions, names, skeleton=molecule)

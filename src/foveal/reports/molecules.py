@@ -6,7 +6,7 @@ it of the inline styles that the pages forbid, and leaves no way in for markup i
 
 import re
 from html import unescape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -41,7 +41,7 @@ def skeleton(smiles: str) -> Skeleton | None:
         if molecule is None or not 0 < molecule.GetNumAtoms() <= _MOST_ATOMS:
             return None
         drawer = rdMolDraw2D.MolDraw2DSVG(WIDTH, HEIGHT, -1, -1, True)
-        options = drawer.drawOptions()
+        options: Any = drawer.drawOptions()
         options.useBWAtomPalette()  # Colour is kept for the contributions.
         options.clearBackground, options.padding, options.fixedBondLength = False, 0.09, 34
         options.maxFontSize = 16

@@ -61,8 +61,8 @@ def card_of(explanation: Explanation) -> Card:
         remark += f" of the {noun}s’ weight."
     ranked = sorted(explanation.other.items(), key=lambda part: -abs(part[1]))
     # What is too small to show in any decimal place is not worth a line.
-    least = 4e-4 * max([abs(part[-1]) for part in (*parts, *ranked)], default=0)
-    ranked = [part for part in ranked if not abs(part[1]) <= least]
+    scale = max(map(abs, [0.0, *explanation.other.values(), *(value for *_, value in parts)]))
+    ranked = [part for part in ranked if text.signed(part[1], scale).strip("0.")]
     parts += [("", name, value) for name, value in ranked[:_MOST_OTHERS]]
     if more := ranked[_MOST_OTHERS:]:
         parts.append(("", text.counted(len(more), "other part"), sum(part for _, part in more)))

@@ -32,11 +32,13 @@ def estimate(measure: str, outcomes: Outcomes, answers: Answers) -> Estimate:
         # On the scale of logarithms, where the error is nearer to normal and stays above 0.
         factor = math.exp(min(_critical(rows) * error / value, 20)) if value > 0 else 1
         return Estimate(value, value / factor, value * factor)
+    tosses = float(rows)
     if measure != "accuracy" or outcomes.task == "multilabel":
         # As many coin tosses as would be this uncertain; with no spread, the rarer answer's count.
         rarer = min((outcomes.truth == 1).sum(), (outcomes.truth == 0).sum())
-        rows = value * (1 - value) / error**2 if error > 1e-9 and 0 < value < 1 else max(rarer, 1)
-    return Estimate(value, *wilson(value, rows))
+        has_spread = error > 1e-9 and 0 < value < 1
+        tosses = value * (1 - value) / error**2 if has_spread else max(rarer, 1)
+    return Estimate(value, *wilson(value, tosses))
 
 
 def advantage(measure: str, outcomes: Outcomes, rival: Answers) -> Estimate:

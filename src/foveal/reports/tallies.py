@@ -15,7 +15,7 @@ _UNSEEN = "(not seen in training)"
 
 
 class Cell(NamedTuple):
-    count: int
+    rows: int
     brief: str
     fill: str
     is_dark: bool

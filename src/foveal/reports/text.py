@@ -74,7 +74,7 @@ def label(known: str | None) -> str:
     """A known label. A number is marked, so that it is not taken for part of an id."""
     if known is None or not _NUMBER.fullmatch(known):
         return known or ""
-    return "= " + (number(float(known)) if "e" in known else known.replace("-", "−"))
+    return "label " + (number(float(known)) if "e" in known else known.replace("-", "−"))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
