@@ -4,17 +4,17 @@ python benchmarks/accuracy.py SUITE... [--only TEXT] [--threads 1] [--runs runs.
 """
 
 import argparse
-import json
 import os
 import time
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from ablations import ABLATIONS
 from generated import GENERATED
+from runs import kept_or_run
 
 import foveal
 from foveal.graph.perturbations import false_links, noise_nodes, stretched
@@ -127,17 +127,6 @@ def run(case, seed, threads):
     return scores | {"seconds": time.process_time() - start, "remarks": record["remarks"]}
 
 
-def kept_or_run(case, seed, arguments):
-    key = [case.data, case.label, seed]
-    for line in arguments.runs.read_text().splitlines():
-        if (kept := json.loads(line))["key"] == key:
-            return kept
-    result = {"key": key, **run(case, seed, arguments.threads)}
-    with arguments.runs.open("a") as file:
-        print(json.dumps(result), file=file)
-    return result
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=SUITES)
@@ -145,11 +134,17 @@ def main():
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--runs", type=Path, default=Path("runs.jsonl"))
     arguments = parser.parse_args()
-    arguments.runs.touch()
     print("| Data | Method | Runs | Validation | Test | CPU seconds |\n|---|---|---|---|---|---|")
     for case in (case for suite in arguments.suites for case in SUITES[suite]):
         if arguments.only in f"{case.data} {case.label}":
-            runs = [kept_or_run(case, seed, arguments) for seed in range(case.seeds)]
+            runs = [
+                kept_or_run(
+                    arguments.runs,
+                    [case.data, case.label, seed],
+                    partial(run, case, seed, arguments.threads),
+                )
+                for seed in range(case.seeds)
+            ]
             val, test, seconds = (
                 np.array([r[k] for r in runs]) for k in ("val", "test", "seconds")
             )

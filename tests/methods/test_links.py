@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import foveal
+from foveal.estimators.evaluating import evaluate
 from foveal.estimators.links import as_pairs
 
 
@@ -84,7 +85,7 @@ def test_listed_non_links_are_never_taken_for_links(model):
     others = edge_table(nx.complement(GEOMETRIC))[::200]
     pairs = pl.concat([EDGES[:50].with_columns(link=1), others.with_columns(link=0)])
     data = foveal.read(pairs, pairs=True, nodes=NODES, edges=EDGES)
-    evaluation = model.fitted_.evaluate(data)
+    evaluation = evaluate(model.fitted_, data)
     assert evaluation.rows == len(pairs)
     assert evaluation.metrics["roc_auc"] > 0.9
     with pytest.raises(foveal.InputError, match="--target or --ignore"):

@@ -12,7 +12,11 @@ Bools: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = Floats | sparse.csr_array
 
 
-def offsets_of(sizes: Ints) -> Ints:
+def as_dense(matrix: Matrix) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def offsets_of(sizes: Ints | Bools) -> Ints:
     """Where each of several consecutive runs starts, and last where they all end."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])

@@ -5,18 +5,42 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
-from foveal.kernels.compiling import kernel
+from foveal.kernels.compiling import array, has_kernel, kernel
+
+
+def pool(states: Tensor, batch: Tensor, graphs: int) -> Tensor:
+    """`[mean ‖ max ‖ sum]`: (nodes, m) to (graphs, 3m). A graph with no nodes gets zeros."""
+    if len(states) != len(batch):
+        raise ValueError(f"x has {len(states)} nodes, but batch has {len(batch)}")
+    return (_Pool.apply if has_kernel(states) else pool_twin)(states, batch, graphs)
 
 
 def pool_twin(states: Tensor, batch: Tensor, graphs: int) -> Tensor:
-    """`[mean ‖ max ‖ sum]`: (nodes, m) to (graphs, 3m). A graph with no nodes gets zeros."""
     sizes = batch.bincount(minlength=graphs)[:, None]
     total = states.new_zeros(graphs, states.shape[1]).index_add(0, batch, states)
     largest = torch.full_like(total, -torch.inf).scatter_reduce(
         0, batch[:, None].expand_as(states), states, "amax"
     )
     return torch.cat([total / sizes.clamp(min=1), largest.masked_fill(sizes == 0, 0), total], 1)
+
+
+class _Pool(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, batch: Tensor, graphs: int) -> Tensor:
+        pooled = states.new_zeros(graphs, 3, states.shape[1])
+        ctx.sizes = pool_forward(array(states), array(batch), array(pooled))
+        ctx.save_for_backward(states, batch, pooled[:, 1].clone())
+        return pooled.flatten(1)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
+        states, batch, largest = map(array, ctx.saved_tensors)
+        out, upstream = grad.new_empty(states.shape), array(grad.unflatten(1, (3, -1)))
+        pool_backward(states, batch, ctx.sizes, largest, upstream, array(out))
+        return out, None, None
 
 
 @kernel

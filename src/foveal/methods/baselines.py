@@ -13,7 +13,6 @@ from foveal.methods.columns import column_parts
 from foveal.methods.gradients import mean_gradients
 from foveal.methods.neighbourhoods import among, ball
 from foveal.methods.reasons import Explainer, Reasons, contrast
-from foveal.methods.stored_names import store_as
 from foveal.methods.whole_graph import Part, WholeGraphModel
 from foveal.nn.inputs import Dropout, FeatureLinear
 from foveal.training.options import Options
@@ -42,7 +41,6 @@ class LayerStack(WholeGraphModel):
     def __init__(self, shape: Shape, task: Task, options: Options) -> None:
         super().__init__(shape, task, options)
         self.first = FeatureLinear(shape.features, options.width, options.input_dropout)
-        store_as(self, "first", "embed")
         self.layers = nn.ModuleList(self.layer(options.width) for _ in range(options.depth))
         self.dropout = Dropout(options.dropout)
         self.output = nn.Linear(2 * options.width, task.outputs)

@@ -3,7 +3,11 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import torch
 from torch import Tensor
+
+from foveal.training.problem import Problem
+from foveal.training.tasks import weighted_mean
 
 _ROUNDS = 12
 
@@ -21,3 +25,24 @@ def blend_shares(scores: Sequence[Tensor], merit: Callable[[Tensor], float]) -> 
         picks[best] += 1
         total = total + scores[best]
     return (picks / _ROUNDS).tolist()
+
+
+def cautious_shares(
+    scores: Sequence[Tensor], priors: Sequence[float], problem: Problem
+) -> list[float]:
+    """The shares that maximise `Σ prior × log share − rows / 2 × log squared error`.
+
+    With few validation rows they stay near the priors' proportions; with many, the rows decide.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax, softmax
+
+    task, val, stacked = problem.task, problem.val, torch.stack(list(scores), -1).double()
+    ideal, weights = task.ideal(problem.y[val]), problem.weights[val]
+
+    def cost(logits: np.ndarray) -> float:
+        expected = task.expected(stacked @ torch.from_numpy(softmax(logits)))
+        error = float(weighted_mean((expected - ideal).square().nanmean(1), weights))
+        return len(val) / 2 * np.log(error + 1e-6) - priors @ log_softmax(logits)
+
+    return softmax(minimize(cost, np.log(priors), method="L-BFGS-B").x).tolist()

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from foveal.methods.ensemble import Entry
 from foveal.methods.table import NARROW, find_method
 from foveal.training.options import Options
 from foveal.training.problem import Problem
@@ -12,13 +13,6 @@ from foveal.training.problem import Problem
 _BUDGETS = {"low": 5e11, "medium": 1e13, "high": 4e13}
 _FEWEST_EPOCHS = 30
 _MANY_LABELS = 5000
-
-
-class Entry(NamedTuple):
-    name: str
-    method: str
-    changes: dict[str, Any]
-    reads_graph: bool = True
 
 
 def lineup(problem: Problem, options: Options, merits: Mapping[str, float]) -> Iterator[Entry]:

@@ -15,7 +15,6 @@ from foveal.methods.gradients import mean_gradients
 from foveal.methods.link_reasons import link_reasons
 from foveal.methods.model import Model
 from foveal.methods.reasons import Explainer, Reasons, contrast
-from foveal.methods.stored_names import store_as
 from foveal.nn.inputs import Dropout, FeatureLinear, as_features
 from foveal.training.loop import Trainer, batched, batches
 from foveal.training.options import Options
@@ -37,7 +36,6 @@ class LinkModel(Model):
         width = options.width
         self.register_buffer("rarity", torch.ones(shape.features))
         self.first = FeatureLinear(shape.features, 2 * width, options.input_dropout)
-        store_as(self, "first", "embed")
         self.dropout = Dropout(options.dropout)
         self.network = nn.Sequential(
             nn.Linear(2 * TRAITS + 3 * width + shape.item_features, 64),

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from foveal.graph.arrays import Ints
-from foveal.methods.reasons import Explainer, Reasons
+from foveal.methods.reasons import Explainer, Reasons, contrast
 from foveal.training.loop import Trainer, batched
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
@@ -56,10 +56,11 @@ class Model(nn.Module, ABC):
 
     def explainer(self, inputs: Inputs) -> Explainer:
         """A model that cannot put its score on nodes gives all of it under one name."""
+        score = torch.no_grad()(self.eval().scorer(inputs))
 
         def explain(row: int, output: int) -> Reasons:
-            score = float(self.predict(inputs, np.array([row]))[0, output])
-            return Reasons(0.0, other={"model": score})
+            whole = score(np.array([row]))[0] @ contrast(self.task, output)
+            return Reasons(0.0, other={"model": float(whole)})
 
         return explain
 

@@ -53,7 +53,13 @@ _DEEPER: _Defaults = {
 _LINK = _method(
     "link:LinkModel", **_SMALL | {"width": 32, "rate": 3e-3, "input_dropout": 0.5}, patience=8
 )
-_DRGNN = _method("drgnn:DRGNNModel", width=100, depth=6, batch_size=32)
+_SHARED: _Defaults = {
+    "width": 64, "depth": 6, "dropout": 0.0, "input_dropout": 0.15, "optimiser": "muon",
+    "rate": 0.015, "decay": 0.05, "schedule": "cosine", "averaging": 0.99, "epochs": 30,
+    "patience": 20, "batch_size": 64,
+}  # fmt: skip
+_POOLED: _Defaults = {"width": 64, "depth": 3, "batch_size": 32, "dropout": 0.2, "patience": 50}
+_TREES: _Defaults = {"rate": 0.08, "epochs": 500, "patience": 20, "batch_size": 4096}
 
 METHODS = {
     "node": {
@@ -70,12 +76,21 @@ METHODS = {
         "gin": _method("baselines:GIN", _LIGHT, **_LAYERS),
         "mixhop": _method("baselines:MixHop", _LIGHT, **_LAYERS),
         "label-spreading": _method("label_spreading:LabelSpreading", depth=20),
-        "trees": _method(
-            "trees:TreesModel", width=500, rate=0.08, epochs=500, patience=20, batch_size=4096
-        ),
+        "trees": _method("trees:TreesModel", width=500, **_TREES),
     },
     "link": {"auto": _LINK, "field": _LINK},
-    "graph": {"auto": _DRGNN, "drgnn": _DRGNN},
+    "graph": {
+        "auto": _method("graphs.auto:GraphAutoModel"),
+        "recurrent": _method("graphs.recurrent:GraphRecurrentModel", _SHARED, **_SHARED),
+        "drgnn": _method("graphs.drgnn:DRGNNModel", width=100, depth=6, batch_size=32),
+        "mlp": _method("graphs.mlp:BagModel", **_POOLED, rate=3e-3),
+        "gin": _method("graphs.baselines:GIN", **_POOLED),
+        "dgcnn": _method("graphs.baselines:DGCNN", **_POOLED | {"width": 32, "dropout": 0.5}),
+        "ggnn": _method("graphs.baselines:GGNN", **_POOLED),
+        "wl-oa": _method("graphs.subtrees:SubtreeModel", depth=6),
+        "kernel": _method("graphs.likeness:LikenessModel", width=1500),
+        "trees": _method("graphs.trees:GraphTreesModel", width=256, **_TREES),
+    },
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from foveal.graph.arrays import Floats, Ints, Matrix
+from foveal.graph.arrays import Floats, Ints, Matrix, as_dense
 from foveal.graph.averages import neighbour_means
 from foveal.methods.model import Model, for_both
 from foveal.nn.forest import Forest
@@ -33,17 +33,14 @@ class TreesModel(Model):
         self.register_buffer("columns", torch.arange(min(shape.features, options.width)))
 
     def scorer(self, inputs: Inputs) -> Scorer:
-        table = self._table(inputs)
+        table = self.table(inputs)
         return lambda rows: self.forest(torch.from_numpy(table(rows)))
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         from threadpoolctl import threadpool_limits
 
-        filled = (problem.inputs.x[problem.train] != 0).sum(axis=0)
-        self.columns = torch.from_numpy(
-            np.sort(np.argsort(-filled, kind="stable")[: self.options.width])
-        )
-        table, val_table = for_both(self._table, problem)
+        self.columns = torch.from_numpy(problem.fullest_columns(self.options.width))
+        table, val_table = for_both(self.table, problem)
         parts = [(table(problem.train), problem.train), (val_table(problem.val), problem.val)]
         base, trees = np.zeros(self.task.outputs), []
         together = isinstance(self.task, Classification)
@@ -110,7 +107,7 @@ class TreesModel(Model):
         outputs = seen[len(seen) == 2 :].tolist() if target is None else [target]
         return outputs, booster._baseline_prediction[0], rounds
 
-    def _table(self, inputs: Inputs) -> Callable[[Ints], Floats]:
+    def table(self, inputs: Inputs) -> Callable[[Ints], Floats]:
         blocks: list[Matrix] = [inputs.x[:, self.columns.numpy()]]
         if self.options.neighbours:
             means = neighbour_means(inputs.graph)
@@ -122,9 +119,6 @@ class TreesModel(Model):
             blocks.append(degrees)
 
         def rows_of(rows: Ints) -> Floats:
-            taken = [block[rows] for block in blocks]
-            return np.hstack(
-                [b if isinstance(b, np.ndarray) else b.toarray() for b in taken], dtype=np.float32
-            )
+            return np.hstack([as_dense(block[rows]) for block in blocks], dtype=np.float32)
 
         return rows_of

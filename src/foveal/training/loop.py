@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from foveal.errors import InputError
 from foveal.graph.arrays import Ints
+from foveal.training.averaging import WeightAverage
 from foveal.training.muon import Muon
 from foveal.training.options import Options
 from foveal.training.problem import Problem, Scorer
@@ -77,6 +78,7 @@ class Trainer:
         validation rows; where there are none it gives None, and the last epoch is kept.
         """
         optimiser = optimiser_for(module, options)
+        average = WeightAverage(module, options.averaging)
         curve, best, best_weights = Curve(title), -math.inf, None
         self.curves.append(curve)
         epochs = self.stops.get(title, options.epochs)
@@ -84,16 +86,14 @@ class Trainer:
             for number in range(epochs):
                 optimiser.param_groups[0]["lr"] = _rate(options, number)
                 module.train()
-                curve.losses.append(take_steps(optimiser, epoch(number)))
+                curve.losses.append(take_steps(optimiser, average.following(epoch(number))))
                 module.eval()
-                with torch.no_grad():
+                with torch.no_grad(), average.in_place():
                     reached = merit()
-                if reached is None:
-                    curve.best_epoch = number + 1
-                else:
-                    curve.merits.append(reached)
-                    if reached > best:
-                        best, curve.best_epoch = reached, number + 1
+                    if reached is not None:
+                        curve.merits.append(reached)
+                    if reached is None or reached > best:
+                        best, curve.best_epoch = max(curve.merits, default=best), number + 1
                         best_weights = {k: v.clone() for k, v in module.state_dict().items()}
                 advance(f"loss {curve.losses[-1]:.4f}, best epoch {curve.best_epoch}")
                 if self.watch is not None:

@@ -26,6 +26,7 @@ class Options:
     decay: float = _number(5e-4, 0, 100)
     optimiser: str = _choice("adamw", "muon")
     schedule: str = _choice("constant", "cosine")
+    averaging: float = _number(0.0, 0, 0.9999)
     width: int = _number(128, 1, 8192)
     depth: int = _number(2, 1, 1024)
     dropout: float = _number(0.5, 0, 0.99)

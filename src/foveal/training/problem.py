@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from torch import Tensor
 
-from foveal.graph.arrays import Floats, Ints, Matrix
+from foveal.graph.arrays import Floats, Ints, Matrix, gather_runs
 from foveal.graph.graph import Graph
 from foveal.training.tasks import Task
 
@@ -77,6 +77,17 @@ class Problem:
         if not len(self.val):
             return None
         return self.task.merit(score(self.val), self.y[self.val], self.weights[self.val])
+
+    @property
+    def train_nodes(self) -> Ints:
+        """The training nodes, or the nodes of the training graphs."""
+        offsets = self.inputs.offsets
+        return self.train if offsets is None else gather_runs(offsets, self.train)[0]
+
+    def fullest_columns(self, count: int) -> Ints:
+        """The columns of `x` in which training nodes have the fewest zeros."""
+        filled = (self.inputs.x[self.train_nodes] != 0).sum(axis=0)
+        return np.sort(np.argsort(-filled, kind="stable")[:count])
 
     def labels_are_near(self) -> bool:
         """Whether enough validation nodes have a training node within two hops to learn from it.

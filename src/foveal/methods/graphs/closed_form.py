@@ -1,0 +1,33 @@
+"""What the models that are not trained by gradient steps have in common."""
+
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from foveal.graph.arrays import Ints
+from foveal.methods.model import Model
+from foveal.training.loop import Trainer
+from foveal.training.problem import Problem
+
+MOST_ROWS = 30_000
+
+
+class TabledModel(Model):
+    """Its state is buffers whose sizes fitting decides."""
+
+    def plan(self) -> dict[str, Any]:
+        return {name: list(buffer.shape) for name, buffer in self.named_buffers()}
+
+    def follow(self, plan: dict[str, Any]) -> None:
+        for name, buffer in self.named_buffers():
+            buffer.data = torch.empty(plan[name], dtype=buffer.dtype)
+
+    def refitted(self, problem: Problem, trainer: Trainer, title: str) -> Self:
+        model = type(self)(self.shape, self.task, self.options)
+        model.fit(problem, trainer, title)
+        return model
+
+
+def at_most(rows: Ints, most: int, rng: np.random.Generator) -> Ints:
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))

@@ -1,0 +1,57 @@
+"""Networks that are trained on batches of whole graphs."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from foveal.graph.arrays import Ints, as_dense
+from foveal.methods.gradients import integrated_gradients
+from foveal.methods.graphs.batch import GraphBatch
+from foveal.methods.model import Model
+from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.nn.inputs import Features, as_features
+from foveal.training.problem import Inputs, Scorer
+
+OWN_COLUMNS = "the graph's own columns"
+Pass: TypeAlias = Callable[[Features, Tensor], Tensor]
+"""A batch's node features and graph columns, to its scores."""
+
+
+class GraphNetwork(Model):
+    @abstractmethod
+    def over(self, inputs: Inputs, batch: GraphBatch) -> Pass: ...
+
+    def scorer(self, inputs: Inputs) -> Scorer:
+        def score(graphs: Ints) -> Tensor:
+            batch = GraphBatch.of(inputs, graphs)
+            return self.over(inputs, batch)(as_features(batch.x), torch.from_numpy(batch.item_x))
+
+        return score
+
+    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
+        """What the last linear layer reads."""
+        vectors: list[Tensor] = []
+        *_, last = (layer for layer in self.modules() if isinstance(layer, nn.Linear))
+        with last.register_forward_pre_hook(lambda _layer, given: vectors.append(given[0])):
+            self.predict(inputs, rows, batch_size)
+        return torch.cat(vectors)
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        self.eval()
+
+        def explain(graph: int, output: int) -> Reasons:
+            batch = GraphBatch.of(inputs, np.array([graph]))
+            run, weights = self.over(inputs, batch), contrast(self.task, output)
+            base, (of_x, of_columns) = integrated_gradients(
+                lambda *given: run(*given)[0] @ weights,
+                [torch.from_numpy(as_dense(batch.x)), torch.from_numpy(batch.item_x)],
+            )
+            other = {OWN_COLUMNS: float(of_columns.sum())} if of_columns.numel() else {}
+            shares, columns = of_x.sum(1).numpy(), of_x.sum(0).numpy()
+            return Reasons(base, batch.nodes, shares, other, columns=columns, exact=False)
+
+        return explain
