@@ -5,7 +5,9 @@ import torch
 from torch.testing import assert_close
 
 from foveal.kernels.choice import best_candidates, best_candidates_twin
+from foveal.kernels.gating import with_gated_neighbours, with_gated_neighbours_twin
 from foveal.kernels.neighbours import with_neighbours, with_neighbours_twin
+from foveal.kernels.pooling import pool, pool_twin
 from foveal.kernels.sparse import SparseRows, product_twin
 from foveal.kernels.step import finish_step, finish_step_twin
 
@@ -19,14 +21,14 @@ def directed_links(nodes, edges):
     return links.with_values(torch.randn(edges))
 
 
-def assert_twins(kernel, twin, *inputs):
+def assert_twins(kernel, twin, *inputs, tolerance=1e-5):
     results = []
     for function in (kernel, twin):
         leaves = [tensor.clone().requires_grad_() for tensor in inputs]
         out = function(*leaves)
         upstream = torch.randn(out.shape, generator=torch.Generator().manual_seed(1))
         results.append([out, *torch.autograd.grad(out, leaves, upstream.to(out.dtype))])
-    assert_close(*results, rtol=1e-4, atol=1e-4)
+    assert_close(*results, rtol=tolerance, atol=tolerance)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
@@ -49,6 +51,24 @@ class TestAgainstTwin:
             torch.randn(nodes, width, dtype=dtype),
         )
 
+    def test_with_gated_neighbours(self, nodes, edges, width, dtype):
+        links = directed_links(nodes, edges)
+        assert_twins(
+            lambda states, gates: with_gated_neighbours(states, links, gates),
+            lambda states, gates: with_gated_neighbours_twin(states, links, gates),
+            torch.randn(nodes, width, dtype=dtype),
+            torch.randn(edges, width, dtype=dtype),
+        )
+
+    def test_pool_with_ties_and_empty_graphs(self, nodes, edges, width, dtype):
+        torch.manual_seed(edges)
+        batch = torch.randint(4, (nodes,))
+        assert_twins(
+            lambda states: pool(states, batch, 5),
+            lambda states: pool_twin(states, batch, 5),
+            torch.randn(nodes, width, dtype=dtype).round(),
+        )
+
     @pytest.mark.parametrize("output", [0, 1])
     def test_step_with_ties_and_empty_graphs(self, nodes, edges, width, dtype, output):
         links, batch = directed_links(nodes, edges), torch.randint(4, (nodes,))
@@ -64,7 +84,9 @@ class TestAgainstTwin:
             return run
 
         weights = torch.randn(2, width + 2, dtype=dtype)
-        assert_twins(through(finish_step), through(finish_step_twin), repeats, *weights)
+        assert_twins(
+            through(finish_step), through(finish_step_twin), repeats, *weights, tolerance=1e-4
+        )
 
     def test_best_candidates(self, nodes, edges, width, dtype):
         torch.manual_seed(edges)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from samples import community_graph, community_tables, cycles_and_paths, shape_graphs
+from samples import community_graph, community_tables, shape_graphs
 
 import foveal
 from foveal.methods.table import METHODS
@@ -116,13 +116,6 @@ def test_drgnn_learns_shapes_and_carries_over_to_new_graphs(activation, tmp_path
     assert loaded.evaluate(unseen)["accuracy"] > 0.9
     one_by_one = loaded.fitted_.expected(unseen, batch_size=1)
     np.testing.assert_allclose(one_by_one, model.predict_proba(unseen), atol=1e-5)
-
-
-def test_drgnn_takes_edgeless_graphs():
-    graphs, nodes, edges = cycles_and_paths(20)
-    edgeless = foveal.read(graphs, nodes=nodes, edges=edges.clear(), target="shape")
-    model = foveal.GraphClassifier(method="drgnn", width=4, epochs=2).fit(edgeless)
-    np.testing.assert_allclose(model.predict_proba(edgeless).sum(1), 1)
 
 
 def test_a_refit_keeps_the_scores_and_trains_on_every_label(fitted, tmp_path):

@@ -34,6 +34,24 @@ def test_without_validation_the_last_epoch_is_kept():
     assert run([None] * 4, patience=1) == (3, 4)
 
 
+def test_the_average_is_judged_and_kept_while_training_goes_on_from_the_live_weights():
+    module, live, judged = torch.nn.Linear(1, 1), [], []
+
+    def epoch(_number):
+        live.append(module.weight.item())
+        yield module.weight.sum()
+
+    def merit():
+        judged.append(module.weight.item())
+        return len(judged)
+
+    options = Options(epochs=30, rate=1.0, decay=0, averaging=0.5)
+    Trainer(np.random.default_rng(0)).run("", module, options, epoch, merit)
+    # Adam takes steps of 1 here, and an average with memory one half lags by one step.
+    np.testing.assert_allclose(np.diff(live), -1, atol=1e-4)
+    assert module.weight.item() == judged[-1] == pytest.approx(live[-1], abs=1e-3)
+
+
 def test_a_loss_that_is_not_finite_stops_with_advice():
     module = torch.nn.Linear(1, 1)
     with pytest.raises(InputError, match="lower `rate`"):

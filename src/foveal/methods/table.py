@@ -55,7 +55,7 @@ _LINK = _method(
 )
 _SHARED: _Defaults = {
     "width": 64, "depth": 6, "dropout": 0.0, "input_dropout": 0.15, "optimiser": "muon",
-    "rate": 0.015, "decay": 0.05, "schedule": "cosine", "averaging": 0.99, "epochs": 30,
+    "rate": 0.015, "decay": 0.1, "schedule": "cosine", "averaging": 0.99, "epochs": 30,
     "patience": 20, "batch_size": 64,
 }  # fmt: skip
 _POOLED: _Defaults = {"width": 64, "depth": 3, "batch_size": 32, "dropout": 0.2, "patience": 50}

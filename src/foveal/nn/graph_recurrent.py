@@ -22,7 +22,7 @@ class GraphRecurrent(nn.Module):
         z      = LayerNorm(hⁱ)
         hⁱ⁺¹_v = hⁱ_v + W₂ gelu(W₁ [z_v ‖ Σ_{u → v} (1 + W_e e_uv) ⊙ z_u / d]) / √depth
         s      = LayerNorm(h^steps)
-        out    = W₄ gelu(W₃ [mean s ‖ max s ‖ Σ s / n ‖ log(nodes / n) ‖ graph_attr])
+        out    = W₄ gelu(W₃ [mean s ‖ max s ‖ Σ s / n ‖ log(nodes / n)] + W_g graph_attr)
 
     `d` and `n` are the buffers `usual_degree` and `usual_size`. In training, each batch takes a
     random number of steps from half of `depth` to all of it, so any of those can be used later.
@@ -56,12 +56,10 @@ class GraphRecurrent(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.cell = nn.Sequential(nn.Linear(2 * width, width), nn.GELU(), nn.Linear(width, width))
         self.last_norm = nn.LayerNorm(width)
-        self.head = nn.Sequential(
-            nn.Linear(3 * width + 1 + graph_channels, width),
-            nn.GELU(),
-            Dropout(dropout),
-            nn.Linear(width, out_channels),
-        )
+        self.readout = nn.Linear(3 * width + 1, width)
+        # A layer of their own, so that a few columns do not start out lost among the pooled values.
+        self.columns = nn.Linear(graph_channels, width, bias=False) if graph_channels else None
+        self.head = nn.Sequential(nn.GELU(), Dropout(dropout), nn.Linear(width, out_channels))
         self.register_buffer("usual_degree", torch.tensor(1.0))
         self.register_buffer("usual_size", torch.tensor(1.0))
 
@@ -97,7 +95,8 @@ class GraphRecurrent(nn.Module):
         mean, largest, total = pool(self.last_norm(states), batch, graphs).chunk(3, 1)
         sizes = batch.bincount(minlength=graphs).clamp(min=1)[:, None]
         pooled = [mean, largest, total / self.usual_size, (sizes / self.usual_size).log()]
-        return self.head(torch.cat(pooled if graph_attr is None else [*pooled, graph_attr], 1))
+        hidden = self.readout(torch.cat(pooled, 1))
+        return self.head(hidden if self.columns is None else hidden + self.columns(graph_attr))
 
     def _step(self, states: Tensor, links: SparseRows, gates: Tensor | None) -> Tensor:
         normal = self.norm(states)

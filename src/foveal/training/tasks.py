@@ -3,13 +3,9 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-
-from foveal.graph.arrays import Floats
-from foveal.training import metrics
 
 
 @dataclass(frozen=True)
@@ -29,10 +25,6 @@ class Task(ABC):
     @abstractmethod
     def scores_for(self, expected: Tensor) -> Tensor:
         """The inverse of `expected`."""
-
-    @abstractmethod
-    def metrics(self, expected: Floats, y: np.ndarray) -> dict[str, float]:
-        """Figures for people, the headline first."""
 
     def blank(self, rows: int) -> Tensor:
         """Labels for rows that have none."""
@@ -69,9 +61,6 @@ class Classification(Task):
 
     def scores_for(self, expected: Tensor) -> Tensor:
         return expected.clamp(min=1e-12).log()
-
-    def metrics(self, expected: Floats, y: np.ndarray) -> dict[str, float]:
-        return metrics.of_classes(expected, y)
 
     def blank(self, rows: int) -> Tensor:
         return torch.full((rows,), -1)
@@ -120,9 +109,6 @@ class MultiLabel(Task):
     def scores_for(self, expected: Tensor) -> Tensor:
         return expected.logit(1e-7)
 
-    def metrics(self, expected: Floats, y: np.ndarray) -> dict[str, float]:
-        return metrics.of_labels(expected, y)
-
     def evidence(self, y: Tensor) -> Tensor:
         return (2 * y - 1).nan_to_num()
 
@@ -138,9 +124,6 @@ class Regression(Task):
 
     def scores_for(self, expected: Tensor) -> Tensor:
         return expected
-
-    def metrics(self, expected: Floats, y: np.ndarray) -> dict[str, float]:
-        return metrics.of_values(expected, y)
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:

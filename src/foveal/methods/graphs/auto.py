@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from foveal.methods.blend import cautious_shares
 from foveal.methods.ensemble import Ensemble, Entry
@@ -11,8 +12,9 @@ from foveal.training.loop import Trainer
 from foveal.training.problem import Problem
 
 # What the recurrent models may cost in all, in nodes × steps × epochs; and the most of them.
-_BUDGETS = {"low": (3e6, 1), "medium": (3e7, 3), "high": (1.5e8, 6)}
+_BUDGETS = {"low": (3e6, 1), "medium": (4.5e7, 3), "high": (1.5e8, 6)}
 _FEWEST_EPOCHS = 8
+_CAUTIOUS: dict[str, Any] = {"input_dropout": 0.25, "decay": 0.2}
 _PRIOR = 3.0
 
 
@@ -33,8 +35,9 @@ class GraphAutoModel(Ensemble):
         usual = find_method("recurrent", "graph").defaults
         (budget, most), nodes = _BUDGETS[self.options.effort], max(len(problem.train_nodes), 1)
         depth = usual_depth(problem)
+        kinds = ({}, _CAUTIOUS, {"depth": (depth + 1) // 2})
         for number in range(most):
-            changes = {"depth": (depth + 1) // 2 if number % 3 == 2 else depth} | given
+            changes = {"depth": depth} | kinds[number % len(kinds)] | given
             epochs = min(usual.epochs, int(budget / (nodes * changes["depth"])))
             if number and epochs < usual.epochs:
                 return

@@ -50,7 +50,7 @@ def numbered(colours: Ints, owners: Ints) -> tuple[Ints, Ints]:
 
     Two graphs then share as many keys as an optimal assignment matches nodes (Kriege et al. 2016).
     """
-    groups = mixed(colours + mixed(owners))
+    groups = mixed(mixed(colours) + owners.astype(np.uint64))
     order = np.argsort(groups, kind="stable")
     firsts, ranks = np.searchsorted(groups[order], groups), np.argsort(order)
     return mixed(colours + (ranks - firsts).astype(np.uint64)).view(np.int64), firsts
