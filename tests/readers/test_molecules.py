@@ -14,7 +14,7 @@ import foveal
 from foveal.estimators.encoding import arrange
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.summary import summarise
-from foveal.readers import dispatch, read_again, read_chunks
+from foveal.readers import read_again, read_chunks, reading
 
 SMILES = ["CCO", "C1CC", "[Na+].[Cl-]", None, "C[C@H](N)C(=O)O"]
 SIZES = [3, 0, 2, 0, 6]
@@ -54,7 +54,7 @@ def test_each_form_keeps_its_rows_whole_and_in_pieces(ending, tmp_path, monkeypa
     assert sizes(whole) == SIZES and whole.table["y"].to_list() == TABLE["y"].to_list()
     assert whole.molecules["error"].is_null().to_list() == [bool(size) for size in SIZES]
     assert whole.union.ids.to_list() == list("01201012345")
-    monkeypatch.setattr(dispatch, "PIECE_ROWS", 2)
+    monkeypatch.setattr(reading, "PIECE_ROWS", 2)
     pieces = list(read_chunks(path, whole.origin.options))
     assert [len(piece) for piece in pieces] == [2, 2, 1]
     assert pl.concat([piece.ids for piece in pieces]).equals(whole.ids)
@@ -160,3 +160,15 @@ def test_bbbp_has_its_known_faults():
     summary = summarise(foveal.read("bbbp"))
     assert (summary["graphs"], summary["molecules"]["unreadable"]) == (2050, 11)
     assert summary["warnings"][0].startswith("10 molecules have duplicates")
+
+
+def test_smiles_in_a_property_stand_in_for_an_empty_record(tmp_path):
+    block = Chem.MolToMolBlock(Chem.Mol())
+    (tmp_path / "set.sdf").write_text(f"{block}> <structure>\nCCO\n\n$$$$\n")
+    assert sizes(foveal.read(tmp_path / "set.sdf")) == [0]
+    assert sizes(foveal.read(tmp_path / "set.sdf", smiles="structure")) == [3]
+
+
+def test_a_lone_smiles_is_told_from_a_path():
+    with pytest.raises(foveal.InputError, match="give it in a list"):
+        foveal.read("CCO")

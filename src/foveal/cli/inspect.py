@@ -101,7 +101,7 @@ def _target(target: Mapping[str, Any] | None) -> Iterator[tuple[str, str]]:
         sizes = sorted(target["classes"].items(), key=lambda pair: -pair[1])
         yield (
             "classes",
-            _some([f"{name}: {size:,} ({size / labelled:.1%})" for name, size in sizes]),
+            _some([f"{name}: {size:,} ({size / max(labelled, 1):.1%})" for name, size in sizes]),
         )
     if "positives" in target:
         yield (

@@ -19,6 +19,7 @@ from foveal.estimators.labels import Labels
 from foveal.estimators.page import Page
 from foveal.estimators.settings import Settings
 from foveal.features.encoder import FeatureEncoder
+from foveal.features.molecules import NewerFeaturiserError
 from foveal.files import written_whole
 from foveal.graph.origin import Split
 from foveal.methods.table import find_method
@@ -106,7 +107,7 @@ def load_model(path: Path) -> Fitted:
         if (path / REPORT).is_file():
             fitted = replace(fitted, report=Page(_content(path, REPORT).decode(errors="replace")))
         return fitted
-    except _RefusedError:
+    except (_RefusedError, NewerFeaturiserError):
         raise
     except _DAMAGE as error:
         cause = f"{type(error).__name__}: {error}".splitlines()[0][:120]

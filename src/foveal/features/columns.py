@@ -52,9 +52,10 @@ class ColumnEncoder(Protocol):
     def from_json(cls, state: dict[str, Any]) -> Self: ...
 
 
-def report_unread(fault: str, unread: Bools, present: Bools) -> None:
+def report_unread(fault: str, unread: Bools, present: Bools, source: Source) -> None:
     """A few stray values count as gaps. If most are stray, this is another column altogether."""
-    if 2 * unread.sum() > present.sum():
+    # A file is judged by its first piece; a later one may hold a stray value and little else.
+    if 2 * unread.sum() > present.sum() and not source.origin.is_piece:
         raise InputError(fault)
     warnings.warn(f"{fault}. Until then it counts as a gap.", UnreadValuesWarning, stacklevel=2)
 
@@ -82,7 +83,8 @@ def _learn(notation: Notation, sample: Sample) -> tuple[Floats, bool | None]:
 def _read(notation: Notation, series: pl.Series, source: Source, european: bool | None) -> Floats:
     readings, values = notation.settle(series, source, european)
     if (unread := readings.present & np.isnan(values)).any():
-        report_unread(notation.fault(series, readings, unread, source), unread, readings.present)
+        fault = notation.fault(series, readings, unread, source)
+        report_unread(fault, unread, readings.present, source)
     return values
 
 
@@ -151,7 +153,7 @@ class BooleanEncoder:
         values, present = _read_truths(series)
         if (unread := present & np.isnan(values)).any():
             fault = "which is neither yes nor no; correct it or leave it empty"
-            report_unread(f"{source.describe(series, unread)}, {fault}", unread, present)
+            report_unread(f"{source.describe(series, unread)}, {fault}", unread, present, source)
         return _with_gap_flag([values.clip(-BOUND, BOUND)], values, self.has_gaps)
 
     def to_json(self) -> dict[str, Any]:

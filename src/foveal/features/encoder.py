@@ -1,15 +1,15 @@
 """Everything that turns data into a model's inputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
 
 from foveal.chemistry import ATOM_FEATURES
 from foveal.errors import InputError
 from foveal.features.column_names import column_key
+from foveal.features.data_tables import allowed_rows, item_table, sources_of
 from foveal.features.kinds import Verdict
 from foveal.features.matrix import MatrixEncoder
 from foveal.features.molecules import MoleculeEncoder
@@ -17,10 +17,8 @@ from foveal.features.node_kinds import NODE_KINDS, with_kinds_as_fitted
 from foveal.features.structure import STRUCTURE_FEATURES, STRUCTURE_WIDTH, structural_features
 from foveal.features.table import TableEncoder, side_by_side
 from foveal.features.targets import labelled
-from foveal.features.values import Source
-from foveal.graph.arrays import Bools, Floats, Ints, Matrix, gather_runs
+from foveal.graph.arrays import Bools, Floats, Ints, Matrix
 from foveal.graph.data import Data, graph_of, is_molecular, readable
-from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 
 # The most categories, list items or words that one column keeps. Only nodes' may be sparse.
@@ -63,8 +61,8 @@ class FeatureEncoder:
         excluded = [name for name in data.table.columns if column_key(name) in keys]
         if isinstance(data, GraphSet) and is_molecular(data):
             return cls._fit_molecules(data, rows, excluded)
-        node_rows, edge_rows = _allowed_rows(data, rows)
-        node_source, edge_source, item_source = _sources_of(data)
+        node_rows, edge_rows = allowed_rows(data, rows)
+        node_source, edge_source, item_source = sources_of(data)
         nodes, on_nodes = TableEncoder.fit(
             graph.table,
             node_rows,
@@ -76,7 +74,7 @@ class FeatureEncoder:
             graph.edge_table, edge_rows, edge_source, most_levels=_MOST_EDGE_LEVELS
         )
         items, on_items = TableEncoder.fit(
-            _item_table(data), rows, item_source, exclude=excluded, most_levels=_MOST_ITEM_LEVELS
+            item_table(data), rows, item_source, exclude=excluded, most_levels=_MOST_ITEM_LEVELS
         )
         matrix = None
         if graph.matrix is not None and graph.matrix.shape[1]:
@@ -99,7 +97,7 @@ class FeatureEncoder:
         """Other columns count only where asked for: they often hold the answer in another form."""
         rows = rows[readable(data)[rows]]
         unused = [name for name in data.table.columns if name not in data.origin.use]
-        source, exclude = _sources_of(data)[2], {*excluded, *unused}
+        source, exclude = sources_of(data)[2], {*excluded, *unused}
         items, verdicts = TableEncoder.fit(
             data.table, rows, source, exclude=exclude, most_levels=_MOST_ITEM_LEVELS
         )
@@ -132,7 +130,13 @@ class FeatureEncoder:
         """Which molecules are unlike those fitted on; None for other data."""
         if self.molecules is None or not isinstance(data, GraphSet) or not is_molecular(data):
             return None
-        return self.molecules.unfamiliar(data)
+        return self.molecules.novelty.unfamiliar(data)
+
+    def knowing(self, data: Data, rows: Ints) -> Self:
+        """The same features, with these rows as the molecules that are familiar."""
+        if self.molecules is None or not isinstance(data, GraphSet):
+            return self
+        return replace(self, molecules=MoleculeEncoder.fit(data, rows))
 
     def encode(self, data: Data) -> Encoded:
         """A few values that cannot be read count as gaps, with an `UnreadValuesWarning`."""
@@ -167,11 +171,11 @@ class FeatureEncoder:
         """A block for each column of the nodes, of the edges and of the graphs or pairs."""
         given = data.origin.options.get(NODE_KINDS)
         graph = with_kinds_as_fitted(graph_of(data), given, self.node_kinds)
-        node_source, edge_source, item_source = _sources_of(data)
+        node_source, edge_source, item_source = sources_of(data)
         return (
             self.nodes.encode(graph.table, len(graph), node_source, "node"),
             self.edges.encode(graph.edge_table, graph.num_edges, edge_source, "edge"),
-            self.items.encode(_item_table(data), len(data), item_source, data.level),
+            self.items.encode(item_table(data), len(data), item_source, data.level),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -204,44 +208,6 @@ class FeatureEncoder:
 
 def _remarks(verdicts: dict[str, Verdict]) -> list[str]:
     return [f"Column {name!r} {one.remark}." for name, one in verdicts.items() if one.remark]
-
-
-def _sources_of(data: Data) -> tuple[Source, Source, Source]:
-    """How messages name a node, an edge and an item: by id, since edges have been reordered."""
-    graph = graph_of(data)
-
-    def edge(row: int) -> str:
-        start = int(np.searchsorted(graph.links.indptr, row, side="right")) - 1
-        return f"edge {graph.ids[start]!r} to {graph.ids[int(graph.links.indices[row])]!r}"
-
-    def node(row: int) -> str:
-        if not isinstance(data, GraphSet):
-            return f"node {graph.ids[row]!r}"
-        owner = int(np.searchsorted(data.offsets, row, side="right")) - 1
-        return f"node {graph.ids[row]!r} of graph {data.ids[owner]!r}"
-
-    def item(row: int) -> str:
-        return f"{data.level} {data.ids[row]!r}"
-
-    return Source(data.origin, node), Source(data.origin, edge), Source(data.origin, item)
-
-
-def _item_table(data: Data) -> pl.DataFrame:
-    return pl.DataFrame() if isinstance(data, Graph) else data.table
-
-
-def _allowed_rows(data: Data, items: Ints) -> tuple[Ints, Ints]:
-    """The nodes and edges that belong to these items."""
-    graph = graph_of(data)
-    if isinstance(data, GraphSet):
-        nodes = gather_runs(data.offsets, items)[0]
-    else:
-        nodes = items if data is graph else np.arange(len(graph))
-    if not graph.edge_table.width:
-        return nodes, nodes[:0]
-    allowed = np.zeros(len(graph), bool)
-    allowed[nodes] = True
-    return nodes, np.flatnonzero(allowed[graph.links.rows] & allowed[graph.links.indices])
 
 
 def _suits_sparse(nodes: TableEncoder, matrix: MatrixEncoder | None) -> bool:

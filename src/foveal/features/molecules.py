@@ -6,8 +6,12 @@ from typing import Any, Self
 from foveal.chemistry.featuriser import VERSION
 from foveal.chemistry.novelty import Novelty
 from foveal.errors import InputError
-from foveal.graph.arrays import Bools, Ints
+from foveal.graph.arrays import Ints
 from foveal.graph.graph_set import GraphSet
+
+
+class NewerFeaturiserError(InputError):
+    """The stored model is whole, but this release cannot describe molecules as it needs."""
 
 
 @dataclass(frozen=True)
@@ -19,9 +23,6 @@ class MoleculeEncoder:
     def fit(cls, data: GraphSet, rows: Ints) -> Self:
         return cls(VERSION, Novelty.fit(data[rows]))
 
-    def unfamiliar(self, data: GraphSet) -> Bools:
-        return self.novelty.unfamiliar(data)
-
     def to_json(self) -> dict[str, Any]:
         return {"featuriser": self.version, "novelty": self.novelty.to_json()}
 
@@ -29,7 +30,7 @@ class MoleculeEncoder:
     def from_json(cls, state: dict[str, Any]) -> Self:
         version = int(state["featuriser"])
         if version > VERSION:
-            raise InputError(
+            raise NewerFeaturiserError(
                 f"the model's molecules were described by featuriser version {version}, and this "
                 f"release has version {VERSION}; upgrade Foveal"
             )

@@ -108,6 +108,7 @@ def _matrix(graph: Graph) -> dict[str, Any] | None:
 
 def _labels(data: Data, targets: Targets, ends: tuple[Ints, Ints]) -> dict[str, Any]:
     labels = label_columns(targets.encode(data.table, data.origin))
+    labels[~readable(data)] = np.nan
     known = [column[~np.isnan(column)] for column in labels.T]
     summary: dict[str, Any] = {
         "columns": list(targets.columns),
@@ -123,7 +124,7 @@ def _labels(data: Data, targets: Targets, ends: tuple[Ints, Ints]) -> dict[str, 
             name: int(column.sum()) for name, column in zip(targets.names, known, strict=True)
         }
     else:
-        sizes = np.bincount(known[0].astype(np.int64)).tolist()
+        sizes = np.bincount(known[0].astype(np.int64), minlength=len(targets.classes[0])).tolist()
         summary["classes"] = dict(zip(map(str, targets.classes[0]), sizes, strict=True))
     if isinstance(data, Graph):
         summary["homophily"] = homophily(labels, ends, amounts=targets.task == "regression")

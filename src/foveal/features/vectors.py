@@ -63,7 +63,7 @@ class VectorEncoder:
         if unread.any():
             expected = f"a list of {self.length} numbers" if self.length else "a list of numbers"
             fault = f"which is not {expected}; correct it or leave it empty"
-            report_unread(f"{source.describe(series, unread)}, {fault}", unread, sizes > 0)
+            report_unread(f"{source.describe(series, unread)}, {fault}", unread, sizes > 0, source)
         good = ~unread[rows]
         laid_out = _laid_out(rows[good], values[good], len(series), self.length)
         return self.matrix.encode(laid_out, source.origin.name)

@@ -35,5 +35,7 @@ class Origin:
     """`duplicate_edges`, `both_directions`, `self_loops`, `dropped_edges` and `added_nodes`."""
     items: int | None = None
     """Where only the first nodes get predictions, their number; the rest are context."""
+    is_piece: bool = False
+    """Whether it is a piece of a file other than the first."""
     decimal_comma: bool | None = None
     """Whether the files write one and a half as `1,5`; None where they do not show it."""

@@ -1,5 +1,5 @@
 """Files, frames and other libraries' graphs, checked and turned into Foveal's types."""
 
-from foveal.readers.dispatch import read, read_again, read_chunks
+from foveal.readers.reading import read, read_again, read_chunks
 
 __all__ = ["read", "read_again", "read_chunks"]

@@ -1,19 +1,15 @@
-"""`read`: telling what kind of data was given, and handing it to its reader."""
+"""Telling what kind of data was given, and handing it to its reader."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from scipy import sparse
 
 from foveal.errors import InputError, listed
-from foveal.graph.data import Data, graph_of, is_molecular
+from foveal.graph.data import Data
 from foveal.graph.graph import Graph
-from foveal.graph.graph_set import GraphSet
-from foveal.graph.pair_set import PairSet
 from foveal.readers.benchmarks.catalogue import BENCHMARKS, read_benchmark
 from foveal.readers.endpoints import UnclearEndsError, find_endpoints
 from foveal.readers.formats.adjacency_matrix import from_adjacency, read_matrix_market
@@ -27,19 +23,18 @@ from foveal.readers.formats.npz import read_npz
 from foveal.readers.formats.pyg import from_pyg, is_pyg
 from foveal.readers.formats.tu import read_tu
 from foveal.readers.graph_tables import graph_column, read_graph_set
-from foveal.readers.matrices import with_features
 from foveal.readers.molecules.assembly import molecule_set
-from foveal.readers.molecules.columns import smiles_column
-from foveal.readers.molecules.sources import PIECE_ROWS, listed_molecules, molecule_pieces
+from foveal.readers.molecules.columns import are_plainly_smiles, smiles_column
+from foveal.readers.molecules.sources import listed_molecules, molecule_pieces
 from foveal.readers.names import NODE_IDS, usual_column
 from foveal.readers.node_tables import assemble, read_graph
 from foveal.readers.opening import ending, parsing
-from foveal.readers.options import Options, with_choices
+from foveal.readers.options import Options
 from foveal.readers.pair_tables import read_pair_set
 from foveal.readers.tables.sources import read_table
 from foveal.readers.tables.table import Table
 
-_TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target", "smiles")
+TABLE_OPTIONS = ("edges", "nodes", "pairs", "edge_source", "edge_target", "smiles")
 _GRAPH_FILES = {
     ".graphml": read_graphml,
     ".xml": read_graphml,
@@ -48,83 +43,7 @@ _GRAPH_FILES = {
 }
 
 
-def read(
-    data: Any,
-    *,
-    edges: Any = None,
-    nodes: Any = None,
-    features: Any = None,
-    id: str | None = None,
-    edge_source: str | None = None,
-    edge_target: str | None = None,
-    smiles: str | None = None,
-    directed: bool = False,
-    target: str | Sequence[str] | None = None,
-    ignore: str | Sequence[str] = (),
-    use: str | Sequence[str] = (),
-    pairs: bool = False,
-    unknown_nodes: Literal["error", "drop", "add"] = "error",
-    decimal: Literal["point", "comma"] | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
-) -> Data:
-    """Read a graph, a set of graphs, or pairs of nodes.
-
-    Args:
-        data: What gets predictions. A table (a path or a frame) of nodes, graphs, molecules or
-            pairs; an edge list, graph file, SDF or folder; a benchmark's name; a list of SMILES;
-            or a NetworkX, SciPy or PyTorch Geometric graph.
-        edges: A table of edges, or a list of them.
-        nodes: Tables of other kinds of node; or the nodes, where `data` lists graphs or pairs.
-        features: Ready-made node features: a `.json`, `.npy` or sparse `.npz` file, or a matrix.
-        id: The column of ids, where it has no usual name.
-        edge_source: The column where edges start, where it has no usual name.
-        edge_target: The column where they end.
-        smiles: The column of SMILES, where it cannot be detected.
-        directed: Whether edges keep their direction.
-        target: The columns to predict.
-        ignore: Columns that must not become features.
-        use: Columns that become features even where they would be left out.
-        pairs: Whether `data` is a table of node pairs.
-        unknown_nodes: What to do with an edge to an id that no node table lists.
-        decimal: The decimal mark, for numbers such as `1,234` whose column does not show it.
-        date_order: Day or month first, for dates such as `01/02/2024` likewise.
-
-    Raises:
-        InputError: The input is wrong or ambiguous. The message says where, and the fix.
-    """
-    given = {key: value for key, value in locals().items() if key != "data"}
-    return read_again(data, {}, **given)
-
-
-def read_again(data: Any, remembered: Mapping[str, Any], **given: Any) -> Data:
-    """`read`, with a model's options standing in for those not given, wherever they apply."""
-    options = Options.of(given, remembered)
-    if isinstance(data, Graph | GraphSet | PairSet):
-        options.refuse((*_TABLE_OPTIONS, "id"), data.origin.name, "has been read already")
-        if not graph_of(data).directed:
-            options.refuse(["directed"], data.origin.name, "has been read as undirected")
-        if is_molecular(data):
-            options.refuse(["features"], data.origin.name, "holds molecules")
-        choices = options.target, options.ignore, options.use, options.decimal, options.date_order
-        if options.features is None and not any(choices):
-            return data
-    else:
-        data = _read(data, options)
-    if options.features is not None:
-        data = _with_features(data, options.features)
-    return with_choices(data, options)
-
-
-def read_chunks(data: Any, remembered: Mapping[str, Any], **given: Any) -> Iterator[Data]:
-    """`read_again`, but a file of molecules comes in pieces, and only one is held at a time."""
-    options = Options.of(given, remembered)
-    if (pieces := molecule_pieces(data, options, PIECE_ROWS)) is None:
-        yield read_again(data, remembered, **given)
-    else:
-        yield from (with_choices(piece, options) for piece in pieces)
-
-
-def _read(data: Any, options: Options) -> Data:
+def read_source(data: Any, options: Options) -> Data:
     if (pieces := molecule_pieces(data, options, None)) is not None:
         return next(pieces)
     if isinstance(data, str | os.PathLike):
@@ -144,7 +63,7 @@ def _read(data: Any, options: Options) -> Data:
 
 
 def _refuse_table_options(name: str, options: Options, *, id_too: bool = True) -> None:
-    options.refuse(_TABLE_OPTIONS, name, "holds its own nodes and edges")
+    options.refuse(TABLE_OPTIONS, name, "holds its own nodes and edges")
     options.refuse(["id"] if id_too else [], name, "has no column of ids")
 
 
@@ -156,6 +75,8 @@ def _read_path(name: str, options: Options) -> Data:
         if name.lower() not in BENCHMARKS:
             near = get_close_matches(name.lower(), BENCHMARKS, n=1, cutoff=0.75)
             fix = f"did you mean {near[0]!r}?" if near else "check the path"
+            if not near and are_plainly_smiles([name]):
+                fix += ", or if this is a SMILES, give it in a list or a file"
             raise InputError(f"{name}: no such file, folder or benchmark; {fix}")
         _refuse_table_options(name, options)
         return read_benchmark(name.lower(), options.directed)
@@ -230,10 +151,3 @@ def _read_edge_list(table: Table, options: Options) -> Graph:
             raise missing
     options.refuse(["id"], table.name, "is an edge list, with no column of ids")
     return assemble([], [edges], options)
-
-
-def _with_features(data: Data, features: Any) -> Data:
-    graph = with_features(replace(graph_of(data), origin=data.origin), features)
-    if isinstance(data, GraphSet):
-        return replace(data, union=graph, origin=graph.origin)
-    return replace(data, graph=graph, origin=graph.origin) if isinstance(data, PairSet) else graph

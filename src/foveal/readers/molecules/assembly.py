@@ -27,13 +27,15 @@ def molecule_set(table: Table, column: str, options: Options, first: int = 0) ->
     ids, text = _ids(table, key, first), _text(table, column)
     errors, offsets, links, atoms, bonds = featurise(text)
     error = pl.Series("error", errors, pl.String)
-    if "error" in table.roles:
+    # A broken record of an SDF may still have its SMILES in a property.
+    if "error" in table.roles and column == table.roles["smiles"]:
         error = table.frame[table.roles["error"]].fill_null(error).alias("error")
     molecules = pl.DataFrame([text.set(error.is_not_null(), ""), error])
     origin = Origin(
         name=table.name,
         options={"smiles": column} | ({"id": key} if key else {}),
         notes=(*table.notes, *_unreadable(table, text, error)),
+        is_piece=first > 0,
         decimal_comma=table.decimal_comma,
     )
     edge_table = pl.DataFrame(dict(zip(BOND_FEATURES, bonds.T.astype(np.uint8), strict=True)))

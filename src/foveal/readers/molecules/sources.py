@@ -23,7 +23,6 @@ from foveal.readers.options import Options
 from foveal.readers.tables.parquet import parquet_pieces
 from foveal.readers.tables.table import Table
 
-PIECE_ROWS = 2_000
 _SDF = (".sdf", ".sd", ".mol")
 _SMI = (".smi", ".smiles", ".ism", ".can", ".cxsmiles")
 _TEXT = (".csv", ".tsv", ".tab", ".txt", ".dat", "")
