@@ -6,7 +6,7 @@ from sklearn.metrics import precision_recall_curve
 from foveal.errors import InputError
 from foveal.training.calibration import Calibration
 from foveal.training.conformal import Conformal
-from foveal.training.metrics import calibration_error
+from foveal.training.metrics import calibration_error, of_values
 from foveal.training.tasks import Classification, MultiLabel
 from foveal.training.thresholds import for_precision, for_recall
 
@@ -88,3 +88,9 @@ def test_the_conformal_rank_counts_each_targets_own_rows():
     assert Conformal(misfits).limits(0.9).tolist() == [18, 9]
     with pytest.raises(InputError, match="at least 19 calibration rows"):
         Conformal(misfits).limits(0.95)
+
+
+def test_r2_is_left_out_for_a_target_whose_labels_are_equal():
+    y = np.array([[0.1, 1], [0.1, 2], [0.1, 3]])
+    assert "r2" not in of_values(y[:, :1] + 1, y[:, :1])
+    assert of_values(y + np.array([1, 0]), y)["r2"] == 1

@@ -21,10 +21,11 @@ from foveal.estimators.folder import save_model
 from foveal.estimators.given_labels import label_table
 from foveal.estimators.keywords import Keywords
 from foveal.estimators.links import as_pairs
+from foveal.estimators.scores import plain_score
 from foveal.estimators.settings import using_threads
 from foveal.estimators.unread import warn_of_unread
 from foveal.graph.arrays import Floats
-from foveal.graph.data import Data, readable
+from foveal.graph.data import Data
 from foveal.graph.graph_set import GraphSet
 from foveal.readers import read_again
 from foveal.reports.explanation import Explanation
@@ -86,19 +87,29 @@ class Estimator(Keywords):
 
     def evaluate(self, data: Any, y: Any = None, *, known: Names = None) -> dict[str, float]:
         """Scores on the test rows of the data of the fit, or on every labelled row of another."""
-        fitted, data, answers = self._fitted, self._read(data), None
-        if y is not None:
-            answers, columns = label_table(y, data), fitted.labels.targets.columns
-            if answers.width != len(columns):
-                raise InputError(f"y has {answers.width} columns for {len(columns)} targets")
-            answers.columns = list(columns)
+        data = self._read(data)
+        answers = None if y is None else self._answers(y, data)
         with using_threads(self.threads):
-            return evaluate(fitted, data, _names(known), answers).metrics
+            return evaluate(self._fitted, data, _names(known), answers).metrics
+
+    def score(self, data: Any, y: Any, sample_weight: Any = None) -> float:
+        """scikit-learn's accuracy or R², without gaps in `y` and molecules that cannot be read."""
+        labels, data = self._fitted.labels, self._read(data)
+        truth = labels.targets.encode(self._answers(y, data), data.origin)
+        with using_threads(self.threads):
+            expected = self._fitted.expected(data)
+        warn_of_unread(data, "are not scored")
+        return plain_score(labels, expected, truth, sample_weight)
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write the model folder. An existing one is replaced only with `force`."""
         with using_threads(self.threads):
             save_model(self._fitted, Path(path), force)
+
+    @property
+    def targets_(self) -> list[str]:
+        """A name for each column that `predict` gives."""
+        return list(self._fitted.labels.targets.names)
 
     @property
     def metrics_(self) -> dict[str, Any]:
@@ -132,12 +143,12 @@ class Estimator(Keywords):
         intervals = intervals_of(self._expected(data, known), limits)
         return intervals[:, 0] if len(limits) == 1 else intervals
 
-    def _without_unread(self, source: Any, *columns: Any) -> tuple[Any, ...]:
-        data = self._read(source)
-        if not isinstance(data, GraphSet) or (kept := readable(data)).all():
-            return data, *columns
-        warn_of_unread(data, "are not scored")
-        return data[kept], *(None if one is None else np.asarray(one)[kept] for one in columns)
+    def _answers(self, y: Any, data: Data) -> pl.DataFrame:
+        answers, columns = label_table(y, data), self._fitted.labels.targets.columns
+        if answers.width != len(columns):
+            raise InputError(f"y has {answers.width} columns for {len(columns)} targets")
+        answers.columns = list(columns)
+        return answers
 
     def _read(self, source: Any, remembered: Mapping[str, Any] | None = None) -> Data:
         """By default, molecules that are not yet read are read as those of the fit were."""

@@ -28,6 +28,11 @@ def evaluate(
             f"{data.origin.name}: the model was refitted on all of this data's labels; "
             "its test scores from before that are in metrics.json"
         )
+    if familiar and not len(memory.split.test):
+        raise InputError(
+            f"{data.origin.name} is the data of the fit, which kept no test rows; score other "
+            "data, or fit with a split that has some"
+        )
     if isinstance(data, PairSet) and memory.non_links is not None and answers is None:
         columns = columns or data.origin.targets or [c for c in data.table.columns if c == LINK]
         if (links := listed_links(data, columns)) is not None:

@@ -8,6 +8,7 @@ from warnings import warn
 
 import numpy as np
 
+from foveal.errors import InputError
 from foveal.estimators.confidence import (
     calibrated,
     check_confidence,
@@ -58,13 +59,17 @@ def fit_model(
     prepared = question.prepare(division, settings.seed)
     prepared.announce(progress)
     check_confidence(prepared, settings)
-    inner, scores = replace(settings, refit=False), []
+    inner, quiet, scores = replace(settings, refit=False), replace(progress, bars_only=True), []
     for number, one in enumerate(folds, 1):
         if one is not division:
             run = question.prepare(one, settings.seed)
-            scores.append(
-                fit_prepared(run, inner, replace(progress, bars_only=True)).record["test"]
-            )
+            try:
+                check_confidence(run, inner)
+            except InputError as lack:
+                # Its own advice is other shares, which --cv does not take.
+                fault = str(lack).partition(";")[0]
+                raise InputError(f"fold {number}: {fault}; ask for less, or drop --cv") from lack
+            scores.append(fit_prepared(run, inner, quiet).record["test"])
             progress.say(f"Cross-validation: fold {number} of {len(folds)} is done")
     fitted = fit_prepared(prepared, settings, progress)
     if folds:

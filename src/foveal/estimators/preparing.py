@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
+from warnings import warn
 
 import numpy as np
 
@@ -83,6 +84,12 @@ class Question:
         exclude = [*columns, *data.origin.targets]
         if settings.weight is not None:
             exclude.append(find_column(data.table, settings.weight, data.origin))
+        if barred := [name for name in data.origin.use if name in (*exclude, *division.columns)]:
+            warn(
+                f"--use has no effect on {listed(barred)}: a target, a weight or a column that "
+                "decides the split is never a feature",
+                stacklevel=2,
+            )
         if isinstance(data, PairSet) and self.only_links:
             non_links = draw_non_links(data, seed, division)
             division = with_twins(division, len(data))

@@ -16,14 +16,14 @@ from foveal.graph.arrays import Bools, Floats
 
 class Classifier(ClassifierMixin, Estimator):
     _tasks = "classification"
+    score = Estimator.score
 
     @property
     def classes_(self) -> np.ndarray:
-        """The classes, sorted as scikit-learn expects; for several labels, the labels' names."""
+        """Sorted, as scikit-learn expects; for several labels, a row of no and yes for each."""
         targets = self._fitted.labels.targets
-        return (
-            np.array(targets.names) if targets.task == "multilabel" else np.sort(targets.classes[0])
-        )
+        several = targets.task == "multilabel"
+        return np.array(targets.classes) if several else np.sort(targets.classes[0])
 
     def predict_proba(self, data: Any, *, known: Names = None) -> Floats:
         """(items, classes); for several labels, each label's probability: (items, labels)."""
@@ -52,13 +52,10 @@ class Classifier(ClassifierMixin, Estimator):
             return sets
         return sets[:, 0, np.argsort(labels.targets.classes[0])]
 
-    def score(self, data: Any, y: Any, sample_weight: Any = None) -> float:
-        """scikit-learn's accuracy, on all items but the molecules that cannot be read."""
-        return float(super().score(*self._without_unread(data, y, sample_weight)))
-
 
 class Regressor(RegressorMixin, Estimator):
     _tasks = "regression"
+    score = Estimator.score
 
     def predict_interval(
         self, data: Any, coverage: float | None = None, *, known: Names = None
@@ -68,10 +65,6 @@ class Regressor(RegressorMixin, Estimator):
         The model must be fitted with a `coverage`, which is the default here.
         """
         return self._intervals(data, coverage, known)
-
-    def score(self, data: Any, y: Any, sample_weight: Any = None) -> float:
-        """scikit-learn's R², on all items but the molecules that cannot be read."""
-        return float(super().score(*self._without_unread(data, y, sample_weight)))
 
 
 class NodeClassifier(Classifier):

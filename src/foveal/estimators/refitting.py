@@ -40,4 +40,5 @@ def refitted(fitted: Fitted, prepared: Prepared, first: Trainer) -> Fitted:
     memory = fitted.memory._replace(
         split=arranged.split(Split(rows, aside, rows[:0])), train_labels=problem.y[problem.train]
     )
-    return with_conformal(replace(fitted, model=model, memory=memory), prepared, problem)
+    fitted = replace(fitted, model=model, memory=memory, encoder=fitted.encoder.knowing(data, rows))
+    return with_conformal(fitted, prepared, problem)

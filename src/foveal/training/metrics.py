@@ -48,8 +48,9 @@ def of_values(values: Floats, y: Floats) -> dict[str, float]:
         "rmse": float(np.sqrt(squared).mean()),
         "mae": float(np.nanmean(np.abs(errors), 0).mean()),
     }
-    if variance.all():
-        figures["r2"] = float((1 - squared / variance).mean())
+    # Not the variance, which rounding leaves just above zero for equal labels.
+    if (varies := np.nanmax(y, 0) > np.nanmin(y, 0)).any():
+        figures["r2"] = float((1 - squared[varies] / variance[varies]).mean())
     return figures
 
 
