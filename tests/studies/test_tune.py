@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from samples import community_tables
+from samples import community_tables, shape_graphs
 
 import foveal
 from foveal.estimators.preparing import ask
@@ -69,3 +69,22 @@ def test_without_optuna_the_install_command_is_given(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "foveal.studies.tune", raising=False)
     with pytest.raises(foveal.InputError, match=r"pip install '.\[tune\]'"):
         search(tmp_path / "journal", 1)
+
+
+def test_whole_graphs_are_searched_only_where_an_option_acts(tmp_path):
+    from foveal.studies.tune import tune
+    from foveal.studies.tune_space import space_of
+
+    question = ask(shape_graphs(20), Settings())
+    prepared = question.prepare(question.divide("60/20/20", None, 0), 0)
+
+    def searched(method, trials, **options):
+        settings = Settings(method=method, options=options)
+        return tune(prepared, settings, tmp_path / method, trials, None, Progress())
+
+    # These graphs are small, so a plain fit takes 3 steps and not the table's 6.
+    assert space_of("graph", prepared.problem, Settings())["recurrent"]["depth"] == 3
+    assert searched("kernel", 30).record["tune"]["trials"] == 1
+    assert searched("wl-oa", 30).record["tune"]["trials"] == len(range(3, 13))
+    blend = searched("auto", 2, epochs=1, width=8, effort="low")
+    assert {one["method"] for one in blend.model.chosen} == {"kernel", "wl-oa", "recurrent"}

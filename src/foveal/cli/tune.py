@@ -21,7 +21,7 @@ def tune(
     data: DataOptions,
     out: NewModel,
     method: Annotated[
-        str, Option(help="The method to tune; auto chooses among field and recurrent.")
+        str, Option(help="The method to tune; auto searches field and recurrent.")
     ] = "auto",
     trials: Annotated[
         int | None,

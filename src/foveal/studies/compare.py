@@ -96,7 +96,11 @@ def _row(entrant: _Entrant, first: _Entrant, metric: str) -> dict[str, Any]:
     if entrant.error is not None:
         return {"method": entrant.method, "error": entrant.error}
     scores = [run[metric] for run in entrant.runs]
-    gaps = [score - run[metric] for score, run in zip(scores, first.runs, strict=True)]
+    # Rounded, so that a tie is not shown as a difference of 1e-16.
+    gaps = [
+        float(f"{score:.12g}") - float(f"{run[metric]:.12g}")
+        for score, run in zip(scores, first.runs, strict=True)
+    ]
     return {
         "method": entrant.method,
         "score": float(np.mean(scores)),

@@ -15,7 +15,7 @@ from foveal.estimators.fitted import Fitted
 from foveal.estimators.fitting import fit_prepared, trained
 from foveal.estimators.preparing import Prepared
 from foveal.estimators.settings import Settings
-from foveal.studies.tune_space import defaults_of, methods_for, suggest
+from foveal.studies.tune_space import first_trials, space_of, suggest
 from foveal.training.loop import Curve, Trainer
 from foveal.training.progress import Progress
 
@@ -48,8 +48,8 @@ def tune(
     if not len(problem.val):
         raise InputError("tune judges trials on validation rows; choose a --split that has some")
     check_confidence(prepared, settings)
-    methods = methods_for(settings.method, level)
-    space = {method: defaults_of(method, level, problem, settings) for method in methods}
+    space = space_of(level, problem, settings)
+    methods, (listed, are_all) = list(space), first_trials(space)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = open_study(journal, prepared, settings)
     deadline = time.monotonic() + (math.inf if seconds is None else seconds)
@@ -59,14 +59,13 @@ def tune(
 
     if done := count(TrialState.COMPLETE, TrialState.PRUNED):
         progress.say(f"Resuming after {done} trials from {journal}")
-    most = trials or math.inf if any(space.values()) else len(methods)
+    most = min(trials or math.inf, len(listed) if are_all else math.inf)
     while done < most and not (done and time.monotonic() > deadline):
         # Seeded anew for each trial, so that a search goes the same way if it is interrupted.
         seed = int(np.random.default_rng([settings.seed, done]).integers(2**31))
         study.sampler = optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=seed)
-        if done < len(methods) and not count(TrialState.WAITING):
-            usual = {f"{methods[done]}.{name}": one for name, one in space[methods[done]].items()}
-            study.enqueue_trial({"method": methods[done], **usual})
+        if done < len(listed) and not count(TrialState.WAITING):
+            study.enqueue_trial(listed[done])
         trial = study.ask()
         method = trial.suggest_categorical("method", methods)
         changes = suggest(trial, method, space[method])
@@ -92,7 +91,9 @@ def tune(
         raise InputError(f"no trial could be finished: {cause}")
     best = study.best_trial
     method, changes = best.params["method"], best.user_attrs["changes"]
-    fitted = fit_prepared(prepared, _with(settings, method, changes), progress)
+    # For whole graphs, `auto` hands the options to `recurrent`, and its blend is then kept.
+    kept = settings.method if level == "graph" else method
+    fitted = fit_prepared(prepared, _with(settings, kept, changes), progress)
     pruned = count(TrialState.PRUNED)
     fitted.record["tune"] = {"trials": done, "pruned": pruned, "merit": best.value, "best": changes}
     fitted.record["remarks"].append(
