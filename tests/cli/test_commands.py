@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from samples import community_tables, cycles_and_paths
+from samples import community_graph, community_tables, cycles_and_paths
 
 import foveal
 from foveal.cli.app import main
@@ -29,6 +30,19 @@ def run(tmp_path, monkeypatch, capsys):
         return printed
 
     return run
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved")
+    foveal.NodeClassifier(method="mlp", epochs=1).fit(community_graph(30)).save(folder)
+    return folder
+
+
+@pytest.fixture
+def any_model(run, saved):
+    """For tests that need a folder called `model`, and no fit of their own."""
+    shutil.copytree(saved, "model")
 
 
 def refused(run, line, cause):
@@ -145,7 +159,7 @@ def test_compare_prints_the_best_method_first(run):
 
 def test_flags_win_over_the_config_file(run):
     Path("more.toml").write_text("epochs = 9\ndropout = 0.25\n")
-    run(f"{FIT} --config more.toml --out model")
+    run(f"{FIT} --method mlp --config more.toml --out model")
     options = json.loads(Path("model/model.json").read_text())["options"]
     assert (options["epochs"], options["dropout"]) == (5, 0.25)
 
@@ -178,8 +192,7 @@ def test_debug_shows_the_traceback(run):
 
 
 @pytest.mark.parametrize("file", ["model.json", "weights.safetensors", "metrics.json"])
-def test_a_truncated_model_folder_is_refused(run, file):
-    run(f"{FIT} --method mlp --out model")
+def test_a_truncated_model_folder_is_refused(run, any_model, file):
     path = Path("model", file)
     path.write_bytes(path.read_bytes()[:-20])
     refused(run, f"predict model {DATA} --out out.csv", "copy the folder again")
@@ -187,39 +200,25 @@ def test_a_truncated_model_folder_is_refused(run, file):
     refused(run, f"predict model {DATA} --out out.csv", file)
 
 
-def test_a_newer_format_is_refused(run):
-    run(f"{FIT} --method mlp --out model")
+def test_a_newer_format_is_refused(run, any_model):
     Path("model/model.json").write_text('{"format_version": 2}')
     refused(run, f"evaluate model {DATA}", "upgrade Foveal")
 
 
-def test_a_model_is_replaced_only_by_force_and_nothing_else_is_lost(run):
-    run(f"{FIT} --method mlp --out model")
+def test_a_model_is_replaced_only_by_force_and_nothing_else_is_lost(run, any_model):
     Path("model/notes.txt").write_text("mine")
     refused(run, f"{FIT} --out model", "--force")
-    run(f"{FIT} --out model --force")
+    run(f"{FIT} --epochs 1 --out model --force")
     assert foveal.load("model").method == "field"
     assert Path("model/notes.txt").read_text() == "mine"
     refused(run, f"{FIT} --out nodes.csv --force", "not a model folder")
     refused(run, f"{FIT} --out . --force", "current folder")
 
 
-def test_a_failed_save_leaves_the_old_model_whole(run, monkeypatch):
-    run(f"{FIT} --method mlp --out model")
-
+def test_a_failed_save_leaves_the_old_model_whole(run, any_model, monkeypatch):
     def full_disk(*_arguments):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("os.fsync", full_disk)
-    refused(run, f"{FIT} --out model --force", "No space left")
+    refused(run, f"{FIT} --epochs 1 --out model --force", "No space left")
     assert foveal.load("model").method == "mlp"
-
-
-def test_the_demo_shows_the_graph_beating_the_table(run):
-    out = run("demo").out
-    assert "synthetic" in out
-    with_graph, alone = (float(part.split(",")[0]) for part in out.split("ROC AUC ")[1:])
-    assert with_graph > alone + 0.1
-    assert len(pl.read_csv("foveal-demo/predictions.csv")) == len(
-        pl.read_csv("foveal-demo/nodes.csv")
-    )

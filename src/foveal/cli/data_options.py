@@ -1,12 +1,12 @@
 """The options that say what to read, declared once for every command."""
 
-import functools
-import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+from foveal.cli.option_groups import spreading
 
 if TYPE_CHECKING:
     from foveal.graph.data import Data
@@ -85,20 +85,4 @@ class DataOptions:
         return {name: value for name, value in asdict(self).items() if value and name != "data"}
 
 
-def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of `DataOptions` in place of the command's parameter `data`."""
-    fields = inspect.signature(DataOptions).parameters
-    parameters = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for own in inspect.signature(command, eval_str=True).parameters.values()
-        for parameter in (fields.values() if own.name == "data" else [own])
-    ]
-
-    @functools.wraps(command)
-    def run(**typed: Any) -> None:
-        data = DataOptions(**{name: typed.pop(name) for name in fields})
-        command(data=data, **typed)
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_data_options = spreading(DataOptions)

@@ -1,15 +1,13 @@
 """The options that say how to train, declared once for `fit`, `compare` and `tune`."""
 
-import functools
-import inspect
 import tomllib
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from foveal.cli.option_groups import spreading
 from foveal.cli.shared import BatchSize, Threads
 from foveal.errors import InputError
 
@@ -88,28 +86,7 @@ class FinishOptions:
     ] = False
 
 
-def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of the classes above in place of the parameters of those types."""
-    own = inspect.signature(command, eval_str=True).parameters.values()
-    groups = {one.name: one.annotation for one in own if one.annotation in _GROUPS}
-    parameters = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for one in own
-        for parameter in (_GROUPS[one.annotation].values() if one.name in groups else [one])
-    ]
-
-    @functools.wraps(command)
-    def run(**typed: Any) -> None:
-        for name, group in groups.items():
-            typed[name] = group(**{field: typed.pop(field) for field in _GROUPS[group]})
-        command(**typed)
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
-
-
-_GROUPS = {kind: inspect.signature(kind).parameters for kind in (TrainingOptions, FinishOptions)}
+with_training_options = spreading(TrainingOptions, FinishOptions)
 
 
 def _read_config(path: Path | None) -> dict[str, Any]:
