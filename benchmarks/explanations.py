@@ -2,6 +2,7 @@
 PyTorch Geometric's GNNExplainer on Cora.
 
 python benchmarks/explanations.py [planted] [cora] [--nodes 40] [--model FOLDER]...
+    [--method NAME]...
 
 Times are CPU seconds on one thread. Fitting, imports and compiling are left out on both sides.
 """
@@ -47,11 +48,12 @@ def top_of(explanation, centre=True):
     return [int(one.id) for one in sorted(field, key=lambda one: -one.contribution)[:TOP]]
 
 
-def find_planted():
+def find_planted(methods):
     graph, roots, deciding = planted(np.random.default_rng(0))
     # The default field reads 16 of a tree's 20 other nodes, and an unread node contributes nothing.
-    variants = {name: {"method": name} for name in ("field", "recurrent", "auto")}
-    variants["field of 20"] = {"method": "field", "field_size": 20}
+    variants = {name: {"method": name} for name in methods}
+    if "field" in methods:
+        variants["field of 20"] = {"method": "field", "field_size": 20}
     for name, options in variants.items():
         model = foveal.NodeClassifier(**options).fit(graph, split="60/10/30")
         test = np.isin(roots, model.fitted_.memory.split.test)
@@ -141,9 +143,10 @@ def foveal_side(model, graph, nodes, peer_falls, peer_seconds):
     print(f"{model.method}: test accuracy {model.metrics_['test']['accuracy']:.3f}")
     print(f"  {summary(falls)}; above the better mask on {wins} nodes, below on {losses}")
     # Each call encodes the graph, predicts and prepares its explainer, and all of that is counted.
-    for name, some in (("one", items[:1]), (f"{len(items)}", items), ("all", None)):
+    calls = {"one": [[item] for item in items], f"{len(items)}": [items]}
+    for name, groups in calls.items():
         start = time.process_time()
-        count = sum(1 for _ in explain(fitted, graph, some))
+        count = sum(1 for some in groups for _ in explain(fitted, graph, some))
         each = (time.process_time() - start) / count
         print(f"  {name} in a call: {each * 1000:.1f} ms a node, {peer_seconds / each:.0f}x faster")
 
@@ -156,10 +159,10 @@ def summary(falls):
     )
 
 
-def compare_on_cora(count, folders):
+def compare_on_cora(count, folders, methods):
     graph = foveal.read("cora")
     models = [foveal.load(folder) for folder in folders] or [
-        foveal.NodeClassifier(method=method).fit(graph) for method in ("field", "auto")
+        foveal.NodeClassifier(method=method).fit(graph) for method in methods
     ]
     split = models[0].fitted_.memory.split
     nodes = np.random.default_rng(0).choice(split.test, count, replace=False)
@@ -173,12 +176,14 @@ def main():
     parser.add_argument("parts", nargs="*", default=["planted", "cora"])
     parser.add_argument("--nodes", type=int, default=40, help="Cora's test nodes to sample")
     parser.add_argument("--model", action="append", default=[], help="a model fitted on cora")
+    parser.add_argument("--method", action="append", help="in place of field, recurrent and auto")
     options = parser.parse_args()
+    methods = options.method or ["field", "recurrent", "auto"]
     torch.set_num_threads(1)
     if "planted" in options.parts:
-        find_planted()
+        find_planted(methods)
     if "cora" in options.parts:
-        compare_on_cora(options.nodes, options.model)
+        compare_on_cora(options.nodes, options.model, methods)
 
 
 if __name__ == "__main__":

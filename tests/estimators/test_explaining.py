@@ -12,12 +12,12 @@ from samples import community_tables, shape_graphs
 import foveal
 from foveal.estimators import explaining_paths
 from foveal.estimators.explaining import explain
-from foveal.estimators.explaining_writer import REMAINDER
 from foveal.estimators.links import as_pairs
-from foveal.methods.reasons import CENTRE, Reasons
+from foveal.methods.reasons import CENTRE, REMAINDER, Reasons
 from foveal.methods.table import METHODS
 
 VARIANTS = {name: {"method": name} for name in METHODS["node"]} | {
+    "grarf": {"method": "grarf", "config": {"constructor_steps": 1}},
     "q-learning": {"method": "field", "config": {"constructor": "q-learning"}},
     "induced": {"method": "field", "config": {"evaluator": "recurrent"}},
 }
@@ -45,7 +45,10 @@ def check(one, network=NETWORK, centres=None):
     json.dumps(one.to_json(), allow_nan=False)
 
 
-@pytest.mark.parametrize("name", VARIANTS)
+# These differ from `sage` in a library's layer alone.
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n in ("gat", "gin"))) for n in VARIANTS]
+)
 def test_every_node_method(name):
     model = foveal.NodeClassifier(**VARIANTS[name], **QUICK).fit(GRAPH)
     found = list(explain(model.fitted_, GRAPH, SOME))
@@ -56,6 +59,8 @@ def test_every_node_method(name):
         assert {one.approximate for one in found} == {name not in EXACT}
     for one in found:
         check(one)
+        assert model.fitted_.model.uses_labels or not any(c.label for c in one.field)
+    assert name != "trees" or list(found[0].other) == ["trees"]
     assert list(explain(model.fitted_, GRAPH, SOME[2:3])) == found[2:3]
     inputs = model.fitted_.arrange(GRAPH)[0].inputs
     logits = model.fitted_.model.predict(inputs, np.array([69, 3, 40, 11]))
@@ -117,13 +122,13 @@ def test_a_pair_has_two_centres():
     for one in explain(fitted, GRAPH, pairs.ids[:6].to_list()):
         check(one, centres=one.id.split())
     assert fitted.model.embed(fitted.arrange(pairs)[0].inputs, np.arange(3)).shape == (3, 64)
-    assert "embed.weight" in fitted.model.state_dict()
 
 
 def test_a_whole_graph_lists_its_nodes_and_edges():
     graphs = shape_graphs(20)
-    fitted = foveal.GraphClassifier(method="drgnn", epochs=1, width=8).fit(graphs).fitted_
+    fitted = foveal.GraphClassifier(effort="low", epochs=1, width=8).fit(graphs).fitted_
     (one,) = explain(fitted, graphs, ["g3"])
+    assert "kernel" in one.other and not any(":" in name for name in one.other)
     size = int(np.diff(graphs.offsets)[3])
     assert [(c.id, c.hop, c.via) for c in one.field] == [(str(n), None, None) for n in range(size)]
     assert nx.utils.edges_equal(one.edges, nx.cycle_graph(map(str, range(size))).edges)

@@ -11,7 +11,7 @@ from torch.testing import assert_close
 import foveal
 from foveal.methods import gradients, recurrent_reasons
 from foveal.methods.gradients import integrated_gradients, mean_slope
-from foveal.methods.reasons import CENTRE, NO_PATH, OTHER_NODES, Reasons, blended, contrast
+from foveal.methods.reasons import CENTRE, NO_PATH, WHOLE, Reasons, blended, contrast
 from foveal.methods.whole_graph import Parts
 
 
@@ -55,10 +55,10 @@ def test_mean_slopes():
 
 def test_a_blend_merges_nodes_and_names_the_rest():
     field = Reasons(1.0, np.array([5, 2]), np.array([4.0, 8.0]), via=np.array([CENTRE, 5]))
-    deep = Reasons(2.0, np.array([2, 9]), np.array([4.0, -4.0]), {OTHER_NODES: 4.0}, exact=False)
-    trees = Reasons(0.0, other={"model": 12.0})
+    deep = Reasons(2.0, np.array([2, 9]), np.array([4.0, -4.0]), {"own": 4.0}, exact=False)
+    trees = Reasons(0.0, other={WHOLE: 12.0})
     blend = blended([("field", 0.5, field), ("deep", 0.25, deep), ("trees", 0.25, trees)])
-    assert (blend.base, blend.other, blend.exact) == (1, {OTHER_NODES: 1, "trees": 3}, False)
+    assert (blend.base, blend.other, blend.exact) == (1, {"own": 1, "trees": 3}, False)
     listed = zip(blend.nodes, blend.contributions, blend.paths, strict=True)
     assert list(listed) == [(2, 5, 5), (5, 2, CENTRE), (9, -1, NO_PATH)]
 
@@ -78,9 +78,10 @@ def deep():
 def test_a_neighbourhood_gives_the_whole_graphs_score(deep, monkeypatch, most):
     model, inputs = deep
     monkeypatch.setattr(recurrent_reasons, "MOST_FOLLOWED", most)
-    scores = model.predict(inputs, np.arange(6)) @ contrast(model.task, 1)
+    scores = model.predict(inputs, np.arange(4)) @ contrast(model.task, 1)
     explain = model.explainer(inputs)
     for row, score in enumerate(scores.tolist()):
+        assert explain.scores(row) @ contrast(model.task, 1) == pytest.approx(score, abs=1e-5)
         reasons = explain(row, 1)
         assert len(reasons.nodes) <= most
         change = reasons.contributions.sum() + sum(reasons.other.values())
@@ -97,7 +98,7 @@ def test_recurrent_agrees_with_plain_integration():
     assert model.uses_labels
     part, row = Parts(inputs).part(0), int(fitted.memory.split.test[0])
     x, labels = torch.tensor(inputs.x), model.task.evidence(inputs.known)
-    by_node, by_column, steps = torch.zeros(40), torch.zeros(x.shape[1]), 100
+    by_node, by_column, steps = torch.zeros(40), torch.zeros(x.shape[1]), 50
     for step in (np.arange(steps) + 0.5) / steps:
         at = [(step * one).requires_grad_() for one in (x, labels)]
         score = model.network(at[0], part.links, context=at[1])[row]

@@ -46,7 +46,7 @@ def visible(tab):
     )
 
 
-@pytest.mark.parametrize("task", ["multiclass", "regression"])
+@pytest.mark.parametrize("task", ["multiclass", pytest.param("regression", marks=pytest.mark.slow)])
 def test_a_report_shows_hostile_text_as_text_and_fits_a_phone(tab, tmp_path, task):
     visit(tab, tmp_path, report_page(generated_report(task, 300, 7, 7, hostile)), scripts=0)
     text = tab.run("document.body.innerText")

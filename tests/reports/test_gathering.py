@@ -1,5 +1,7 @@
 """Reports of real fits."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -26,7 +28,9 @@ def fit(monkeypatch):
         return calls[-1][0]
 
     def run(data, method, split=None, **settings):
-        settings = Settings(method=method, options={"epochs": 2}, **settings)
+        settings = Settings(
+            method=method, options={"epochs": 2, "width": 8, "effort": "low"}, **settings
+        )
         fitted = fit_model(data, settings, split=split)
         text = Parsed(fitted.report.text()).text
         return fitted, calls[-1][0], text, calls[-1][1]
@@ -54,6 +58,30 @@ def test_a_report_agrees_with_the_model_and_repeats(fit):
     state = torch.get_rng_state()
     assert reporting.make_report(*arguments) == report_page(report)
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_the_features_only_model_is_autos_own_and_never_one_that_reads_edges(fit):
+    graph = foveal.read(NODES, edges=EDGES, target="label")
+    fitted, report, _, (*_, problem) = fit(graph, "auto")
+    [(_, _, table)] = fitted.model.table_only
+    chances = table.predict(problem.inputs, fitted.memory.split.test).softmax(1).amax(1)
+    assert report.outcomes.features.chances == pytest.approx(chances.numpy())
+    outcomes = fit(graph, "pagerank-field")[1].outcomes
+    assert (outcomes.features.decided != outcomes.model.decided).any()
+
+
+def test_a_report_names_no_folder_and_its_failure_loses_no_model(fit, tmp_path, monkeypatch):
+    graph = foveal.read(NODES, edges=EDGES, target="label")
+    name = str(tmp_path / "nodes.csv")
+    graph = replace(graph, origin=replace(graph.origin, name=name, notes=(f"{name}: a note.",)))
+    text = fit(graph, "mlp")[2]
+    assert "nodes.csv: a note." in text and tmp_path.name not in text
+
+    monkeypatch.setattr(reporting, "gather", lambda *_: {}["<b>"])
+    with pytest.warns(UserWarning, match="could not be drawn"):
+        foveal.NodeClassifier(method="label-spreading").fit(graph).save(tmp_path / "model")
+    assert "&lt;b&gt;" in (tmp_path / "model/report.html").read_text("utf-8")
+    assert len(foveal.load(tmp_path / "model").predict(graph)) == len(NODES)
 
 
 def test_several_labels_without_test_rows_are_scored_on_validation(fit):

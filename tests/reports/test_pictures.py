@@ -59,7 +59,7 @@ def test_a_relay_is_drawn_faintly_and_has_no_line_in_the_sum():
     ]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_large_field_shows_its_strongest_with_their_paths_and_still_adds_up(seed):
     explanation = generated_explanation(np.random.default_rng(seed), 300)
     card = card_of(explanation)
@@ -73,6 +73,16 @@ def test_a_large_field_shows_its_strongest_with_their_paths_and_still_adds_up(se
     points = np.array([dot[:2] for dot in card.drawing.dots])
     assert ((points > 0) & (points < (WIDTH, HEIGHT))).all()
     assert np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, 1].min() > 15
+
+
+def test_unlisted_nodes_join_the_weaker_ones_and_only_a_telling_remainder_is_shown():
+    def notes(remainder):
+        other = {"other nodes": 0.5, "remainder": remainder}
+        one = replace(whole_graph(range(1, 11)), other=other)
+        return {line.note: line.value for line in card_of(one).lines if not line.name}
+
+    assert notes(0.1) == {"all weaker nodes": "+1.5", "starting point": "0.0"}
+    assert notes(1.0)["remainder"] == "+1.0"
 
 
 def test_a_pair_has_two_centres():

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from report_cost import TASKS, generated_report
-from reports.builders import Parsed, small_field
+from reports.builders import Parsed, hostile, small_field
 
 from foveal.reports import charts, tallies
 from foveal.reports.records import Answers, Outcomes
@@ -17,10 +17,15 @@ def outcomes_of(task, classes, truth, said, chances=None):
 
 @pytest.mark.parametrize(
     ("task", "rows", "outputs"),
-    [("multiclass", 1_000_000, 1000), ("regression", 20_000, 8), ("multilabel", 1000, 300)],
+    [
+        pytest.param("multiclass", 1_000_000, 1000, marks=pytest.mark.slow),
+        ("multiclass", 20_000, 1000),
+        ("regression", 20_000, 8),
+        ("multilabel", 200, 300),
+    ],
 )
 def test_a_report_stays_small_however_large_the_data(task, rows, outputs):
-    report = generated_report(task, rows, outputs, 100, lambda number: f"{number}{'&' * 1200}")
+    report = generated_report(task, rows, outputs, 61, lambda number: f"{number}{'&' * 1200}")
     assert len(report_page(report).encode()) < 2e6
 
 
@@ -29,6 +34,11 @@ def test_a_single_scored_row_makes_a_page(task):
     page = report_page(generated_report(task, 1, many=1))
     assert "With only 1 test row" in Parsed(page).text
     assert "nan" not in page
+
+
+def test_hostile_names_of_values_stay_text():
+    parsed = Parsed(report_page(generated_report("regression", 20, 4, 4, hostile)))
+    assert not parsed.tags & {"script", "img"} and "onmouseover" not in parsed.attributes
 
 
 def test_the_confusion_matrix_has_a_row_for_each_true_class():

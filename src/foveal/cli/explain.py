@@ -38,10 +38,12 @@ def explain(
         with written_whole(out) as scratch, scratch.open("w", encoding="utf-8") as file:
             if out.suffix.lower() == ".html":
                 from foveal.reports.pages import check_page_size, explanations_page
+                from foveal.reports.text import file_name
 
                 items = len(item) if item else read.origin.items or len(read)
                 check_page_size(count := items * len(fitted.labels.targets.names))
-                file.write(explanations_page(explanations, f"Explanations for {read.origin.name}"))
+                title = f"Explanations for {file_name(read.origin.name)}"
+                file.write(explanations_page(explanations, title))
             else:
                 count = 0
                 for explanation in explanations:

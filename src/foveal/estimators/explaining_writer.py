@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,21 @@ import numpy as np
 from foveal.estimators.encoding import Arranged
 from foveal.estimators.explaining_paths import joined
 from foveal.estimators.fitted import Fitted
-from foveal.graph.arrays import Floats, owners_of
+from foveal.graph.arrays import owners_of
 from foveal.graph.data import Data
 from foveal.graph.graph_set import GraphSet
-from foveal.methods.reasons import CENTRE, OTHER_NODES, Explainer, Reasons, contrast
+from foveal.methods.reasons import (
+    CENTRE,
+    OTHER_NODES,
+    REMAINDER,
+    WHOLE,
+    Reasons,
+    ScoringExplainer,
+    contrast,
+    scoring_explainer,
+)
 from foveal.reports.explanation import Contribution, Explanation
 
-REMAINDER = "remainder"
 _ROUNDING = 1e-5
 """A miss below this share of the parts' sizes is float32's rounding, and no remainder."""
 _MOST_COLUMNS = 10
@@ -37,12 +45,16 @@ class Writer:
     def __init__(self, fitted: Fitted, data: Data, arranged: Arranged) -> None:
         self.encoder, self.labels, self.model = fitted.encoder, fitted.labels, fitted.model
         self.data, self.inputs, self.order = data, arranged.inputs, arranged.order
+        self.method = fitted.settings.method
+        # An item's targets are asked for one after another.
+        self._scores = lru_cache(1)(lambda position: self._explainer.scores(position))
 
-    def write(
-        self, position: int, target: int, scores: Floats, expected: Floats, decided: np.ndarray
-    ) -> Explanation:
-        """`scores` are the item's; `expected` and the target's `decided` have its row alone."""
+    def write(self, position: int, target: int) -> Explanation:
+        """`position` is the model's number for the item."""
         labels, task = self.labels, self.labels.targets.task
+        scores = self._scores(position).double()
+        expected = labels.expected(scores[None])
+        decided = labels.decide(expected)[target]
         if task == "regression":
             chance, scale = None, _Scale(target, labels.spreads[target], labels.centres[target])
         else:
@@ -51,7 +63,7 @@ class Writer:
             scale = _Scale(target, 2.0 * number - 1) if task == "multilabel" else _Scale(number)
         blank = self.blank(int(self.order[position]), target)
         blank = replace(blank, prediction=decided.tolist()[0], probability=chance)
-        score = float(scores @ contrast(labels.task, scale.output).double().numpy())
+        score = float(scores @ contrast(labels.task, scale.output).double())
         return self._filled(blank, position, target, score, scale)
 
     def blank(self, row: int, target: int) -> Explanation:
@@ -67,7 +79,7 @@ class Writer:
         self, blank: Explanation, position: int, target: int, score: float, scale: _Scale
     ) -> Explanation:
         reasons = self._explainer(position, scale.output)
-        other = dict(reasons.other)
+        other = {self.method if name == WHOLE else name: v for name, v in reasons.other.items()}
         amounts = [reasons.base, *reasons.contributions.tolist(), *other.values()]
         total = math.fsum(amounts)
         reasons = replace(reasons, contributions=reasons.contributions.astype(np.float64))
@@ -114,10 +126,7 @@ class Writer:
     def _graph(
         self, start: int, stop: int, reasons: Reasons, factor: float
     ) -> tuple[tuple[Contribution, ...], tuple[tuple[str, str], ...]]:
-        ids, links = (
-            self.inputs.graph.ids[start:stop].to_list(),
-            self.inputs.graph.links,
-        )
+        ids, links = self.inputs.graph.ids[start:stop].to_list(), self.inputs.graph.links
         amounts = np.zeros(len(ids))
         amounts[reasons.nodes - start] = factor * reasons.contributions
         indptr = links.indptr[start : stop + 1]
@@ -129,9 +138,9 @@ class Writer:
         )
 
     def _known(self, nodes: list[int], target: int) -> list[str | None]:
-        """The labels that the model may know, as the user wrote them."""
+        """The labels that the model may read, as the user wrote them."""
         labels, known = self.labels, self.inputs.known
-        if known is None:
+        if known is None or not self.model.uses_labels:
             return [None] * len(nodes)
         values = known.numpy().reshape(len(known), -1)[nodes, target].tolist()
         if labels.targets.task == "regression":
@@ -148,8 +157,8 @@ class Writer:
         return {self._names[column]: factor * float(reasons.columns[column]) for column in best}
 
     @cached_property
-    def _explainer(self) -> Explainer:
-        return self.model.eval().explainer(self.inputs)
+    def _explainer(self) -> ScoringExplainer:
+        return scoring_explainer(self.model.eval(), self.inputs)
 
     @cached_property
     def _names(self) -> Sequence[str]:

@@ -1,13 +1,15 @@
 """Gathers the plain records from which `reports` draws a fit's `report.html`."""
 
+import os
 import platform
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
+from warnings import warn
 
 import numpy as np
 
@@ -21,14 +23,20 @@ from foveal.features.targets import labelled
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data, graph_of
 from foveal.reports.records import Answers, Outcomes, Report
-from foveal.reports.report import report_page
+from foveal.reports.report import failure_page, report_page
+from foveal.reports.text import file_name
 from foveal.training.calibration import Calibration
 from foveal.training.problem import Inputs, Problem
 
 
 def make_report(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> str:
     """`arranged` holds no known labels, and `fitted.record` is complete."""
-    return report_page(gather(fitted, data, arranged, problem))
+    try:
+        return report_page(gather(fitted, data, arranged, problem))
+    except Exception as error:  # The model is saved after this, and is worth more than its report.
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        warn(f"the report could not be drawn ({cause}); the model is unharmed", stacklevel=2)
+        return failure_page(cause)
 
 
 def gather(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> Report:
@@ -47,17 +55,18 @@ def gather(fitted: Fitted, data: Data, arranged: Arranged, problem: Problem) -> 
     classes = [str(name) for name in targets.classes[0]] if truth.ndim == 1 else []
     outcomes = Outcomes(targets.task, targets.names, classes, truth, model, guess, features)
 
-    mistakes, sample = examples(fitted, data, view, items, scores, outcomes)
+    mistakes, sample = examples(fitted, data, view, items, outcomes)
     noun = "molecule" if inputs.smiles is not None else fitted.level.replace("link", "pair")
+    record = dict(fitted.record)
+    record["split"], *record["warnings"] = _placeless([record["split"], *record["warnings"]], data)
     return Report(
-        # A report gets passed on, and the folders on its author's machine are nobody's business.
-        PurePath(data.origin.name).name or data.origin.name,
+        file_name(data.origin.name),
         noun,
         part,
         outcomes,
-        fitted.record,
+        record,
         note,
-        [*data.origin.notes, *fitted.encoder.notes],
+        _placeless([*data.origin.notes, *fitted.encoder.notes], data),
         mistakes,
         sample,
         _sizes(data, noun),
@@ -94,6 +103,13 @@ def _answers(
         return Answers(np.column_stack(picks), expected, metrics)
     chosen = np.ones_like(picks[0]) if expected.shape[1] == 2 else picks[0]
     return Answers(picks[0], expected[np.arange(len(truth)), chosen], metrics)
+
+
+def _placeless(lines: Iterable[str], data: Data) -> list[str]:
+    """Messages name files by their paths, and the data's folder is no reader's business."""
+    folder = PurePath(data.origin.name).parent
+    is_telling = folder.is_absolute() and bool(folder.name)
+    return [line.replace(f"{folder}{os.sep}", "") if is_telling else line for line in lines]
 
 
 def _sizes(data: Data, noun: str) -> dict[str, int]:

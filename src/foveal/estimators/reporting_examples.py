@@ -1,7 +1,6 @@
 """The rows that a report explains: the worst mistakes, and a sample to measure reach by."""
 
 import numpy as np
-from torch import Tensor
 
 from foveal.estimators.encoding import Arranged
 from foveal.estimators.explaining_writer import Writer
@@ -17,29 +16,21 @@ _SAMPLE, _ESTIMATED_SAMPLE, _FEWEST = 32, 10, 6
 
 
 def examples(
-    fitted: Fitted, data: Data, view: Arranged, items: Ints, scores: Tensor, outcomes: Outcomes
+    fitted: Fitted, data: Data, view: Arranged, items: Ints, outcomes: Outcomes
 ) -> tuple[list[Mistake], list[Explanation]]:
-    """`items`, in the model's numbering, and their `scores` are the rows of `outcomes`."""
-    # `explain_rows` would score the rows again, and explain each of them for every target.
-    labels, writer = fitted.labels, Writer(fitted, data, view)
-
-    def explained(place: int, target: int) -> Explanation:
-        own = scores[place : place + 1]
-        expected, logits = labels.expected(own), own[0].double().numpy()
-        decided = labels.decide(expected)[target]
-        return writer.write(int(items[place]), target, logits, expected, decided)
-
+    """`items`, in the model's numbering, are the rows of `outcomes`."""
+    writer = Writer(fitted, data, view)
     faults, mistakes = _faults(fitted, outcomes), []
     for place in np.argsort(-faults.max(1), kind="stable")[:MOST_MISTAKES].tolist():
         if faults[place, target := int(faults[place].argmax())] > 0:
             truth = _truth(fitted, outcomes, place, target)
-            mistakes.append(Mistake(explained(place, target), truth))
+            mistakes.append(Mistake(writer.write(int(items[place]), target), truth))
     if fitted.level == "graph":
         return mistakes, []
     rng, sample = np.random.default_rng([fitted.settings.seed, 3]), []
     size = min(len(items), _SAMPLE, max(_FEWEST, len(items) // 6))
-    for place in rng.choice(len(items), size, replace=False).tolist():
-        sample.append(last := explained(place, int(rng.integers(faults.shape[1]))))
+    for item in rng.choice(items, size, replace=False).tolist():
+        sample.append(last := writer.write(item, int(rng.integers(faults.shape[1]))))
         is_on_nodes = any(node.contribution for node in last.field)
         if len(sample) >= _ESTIMATED_SAMPLE and (last.approximate or not is_on_nodes):
             break

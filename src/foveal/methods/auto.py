@@ -6,13 +6,17 @@ from torch import Tensor
 from foveal.methods.blend import blend_shares
 from foveal.methods.ensemble import Ensemble, Trial
 from foveal.methods.lineup import lineup
+from foveal.methods.model import Model
+from foveal.methods.reasons import Explainer, Reasons, ScoringExplainer, blended, scoring_explainer
 from foveal.training.loop import Trainer
-from foveal.training.problem import Problem
+from foveal.training.problem import Inputs, Problem
 
 
 class AutoModel(Ensemble):
     level = "node"
     verdict: tuple[str, ...] = ()
+    table_only: tuple[tuple[str, float, Model], ...] = ()
+    """The best blend of the models that read no edges, for the report. It is not saved."""
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         def merit(scores: Tensor) -> float:
@@ -28,10 +32,27 @@ class AutoModel(Ensemble):
                 return
             merits[entry.name] = merit(trials[-1].scores)
         self._keep(trials, blend_shares([trial.scores for trial in trials], merit))
-        plain = [trial.scores for trial in trials if not trial.entry.reads_graph]
-        shares = blend_shares(plain, merit)
-        table = torch.stack([share * one for share, one in zip(shares, plain, strict=True)]).sum(0)
+        plain = [trial for trial in trials if not trial.entry.reads_graph]
+        pairs = list(zip(blend_shares([one.scores for one in plain], merit), plain, strict=True))
+        self.table_only = tuple(
+            (one.entry.method, share, one.model) for share, one in pairs if share
+        )
+        table = torch.stack([share * one.scores for share, one in pairs]).sum(0)
         self.verdict = (_verdict(problem, self.predict(problem.val_inputs, problem.val), table),)
+
+    def explainer(self, inputs: Inputs) -> Explainer:
+        members = [
+            (one["name"], one["share"], scoring_explainer(model, inputs))
+            for one, model in zip(self.chosen, self._models(), strict=True)
+        ]
+
+        def scores(row: int) -> Tensor:
+            return torch.stack([share * of.scores(row) for _, share, of in members]).sum(0)
+
+        def explain(row: int, output: int) -> Reasons:
+            return blended([(name, share, of(row, output)) for name, share, of in members])
+
+        return ScoringExplainer(scores, explain)
 
     def remarks(self) -> list[str]:
         return [*super().remarks(), *self.verdict]

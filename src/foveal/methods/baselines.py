@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch_geometric import nn as geometric
@@ -12,7 +13,7 @@ from foveal.kernels.sparse import SparseRows
 from foveal.methods.columns import column_parts
 from foveal.methods.gradients import mean_gradients
 from foveal.methods.neighbourhoods import among, ball
-from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.methods.reasons import Reasons, ScoringExplainer, contrast
 from foveal.methods.whole_graph import Part, WholeGraphModel
 from foveal.nn.inputs import Dropout, FeatureLinear
 from foveal.training.options import Options
@@ -51,8 +52,9 @@ class LayerStack(WholeGraphModel):
     def states_at(self, part: Part, places: Ints) -> Tensor:
         return self._states(self.first(part.x), _edge_index(part.links))[places]
 
-    def part_explainer(self, part: Part, inputs: Inputs) -> Explainer:
-        embedded = self.first(part.x).detach()
+    @torch.no_grad()
+    def part_explainer(self, part: Part, inputs: Inputs) -> ScoringExplainer:
+        embedded, scores = self.first(part.x), self.scores_at(part, np.arange(len(part.nodes)))
 
         def explain(place: int, output: int) -> Reasons:
             nodes, sizes = ball([part.links], place, self.reach * len(self.layers) + self.margin)
@@ -70,7 +72,7 @@ class LayerStack(WholeGraphModel):
             columns = column_parts(inputs.x, nodes, self.first, gradients[:read])
             return Reasons(base, nodes, amounts, columns=columns, exact=False)
 
-        return explain
+        return ScoringExplainer(lambda place: scores[place], explain)
 
     def _states(self, own: Tensor, edge_index: Tensor) -> Tensor:
         states = own

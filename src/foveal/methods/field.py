@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import cast
 
 import numpy as np
@@ -21,7 +21,7 @@ from foveal.graph.fields import Fields
 from foveal.kernels.sparse import SparseRows
 from foveal.methods.field_reasons import field_reasons
 from foveal.methods.model import Model
-from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.methods.reasons import Explainer, Reasons, ScoringExplainer, contrast
 from foveal.nn.additive import AdditiveEvaluator, Reading
 from foveal.nn.folded import FoldedMLP
 from foveal.nn.inputs import as_features
@@ -80,24 +80,34 @@ class FieldModel(Model):
         return score
 
     def explainer(self, inputs: Inputs) -> Explainer:
-        around, beliefs = self._surroundings(inputs), self.eval()._beliefs(inputs)
+        around, evidence = self.eval()._surroundings(inputs), self._evidence(inputs)
+
+        @lru_cache(1)
+        def field_of(row: int) -> tuple[Pools, Tensor, Reading]:
+            # Only the pool is asked for opinions, so these beliefs are numbered by slot.
+            pools = around.pools(np.array([row]), self.pool_size)
+            nodes = pools.nodes[0].clamp(min=0).numpy()
+            opinions = self.opinions(as_features(inputs.x[nodes])).mean(1, keepdim=True)
+            beliefs = Beliefs(opinions, evidence[nodes], torch.zeros(len(nodes), dtype=torch.int64))
+            slots = self._choose(read_nodes(pools, *beliefs.of(torch.arange(len(nodes))[None])))
+            return pools, slots, read_nodes(pools.slots(slots), *beliefs.of(slots))
+
+        @torch.no_grad()
+        def scores(row: int) -> Tensor:
+            pools, slots, reading = field_of(row)
+            return self._evaluate(reading, pools, slots, inputs)[0]
 
         @torch.no_grad()
         def explain(row: int, output: int) -> Reasons:
-            pools = around.pools(np.array([row]), self.pool_size)
-            slots = self._choose(self._read(pools, beliefs))
+            (pools, slots, reading), direction = field_of(row), contrast(self.task, output)
             evaluator: Callable[[Reading], Tensor] = self.evaluator
             if not isinstance(evaluator, AdditiveEvaluator):
                 evaluator = partial(self._evaluate, pools=pools, slots=slots, inputs=inputs)
-            reading, direction = (
-                self._read(pools.slots(slots), beliefs),
-                contrast(self.task, output),
-            )
             return field_reasons(
                 evaluator, self.opinions, inputs.x, pools, slots, reading, direction
             )
 
-        return explain
+        return ScoringExplainer(scores, explain)
 
     @torch.no_grad()
     def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
@@ -203,8 +213,8 @@ class FieldModel(Model):
         return Surroundings(inputs.graph.neighbours[0], inputs.x, self.rarity.numpy())
 
     def _beliefs(self, inputs: Inputs, folds: Tensor | None = None) -> Beliefs:
+        return beliefs_of(self.opinions, inputs, self._evidence(inputs), folds)
+
+    def _evidence(self, inputs: Inputs) -> Tensor:
         known = inputs.known if self.options.evidence else None
-        evidence = self.task.evidence(
-            self.task.blank(len(inputs.graph)) if known is None else known
-        )
-        return beliefs_of(self.opinions, inputs, evidence, folds)
+        return self.task.evidence(self.task.blank(len(inputs.graph)) if known is None else known)

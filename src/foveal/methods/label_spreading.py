@@ -1,6 +1,7 @@
 """`label-spreading`: the known labels alone, spread along the edges."""
 
 from copy import deepcopy
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -81,8 +82,9 @@ class LabelSpreading(Model):
     def scorer(self, inputs: Inputs) -> Scorer:
         (ideal, rounds, turns), means = self._labels(inputs), neighbour_means(inputs.graph)
 
-        def spread(hidden: np.ndarray) -> Tensor:
-            shown = ~np.isnan(ideal) & ~hidden[:, None]
+        @cache
+        def spread(turn: int) -> Tensor:
+            shown = ~np.isnan(ideal) & (rounds != turn)[:, None]
             source = total = np.hstack([np.where(shown, ideal, 0), shown])
             for _step in range(self.options.depth):
                 total = source + float(self.keep) * (means @ total)
@@ -93,7 +95,7 @@ class LabelSpreading(Model):
             # A labelled node is scored in a round that hides its own label.
             scores = torch.empty(len(rows), self.task.outputs)
             for turn in np.unique(turns[rows]):
-                scores[turns[rows] == turn] = spread(rounds == turn)[rows[turns[rows] == turn]]
+                scores[turns[rows] == turn] = spread(int(turn))[rows[turns[rows] == turn]]
             return scores
 
         return score

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from foveal.graph.arrays import Floats, Ints
+from foveal.training.problem import Inputs, Scorer
 from foveal.training.tasks import Classification, Task
 
 CENTRE = -1
 NO_PATH = -2
 OTHER_NODES = "other nodes"
 """The name in `other` for the nodes of a large neighbourhood that are not listed."""
+REMAINDER = "remainder"
+"""The name in `other` for what an integration missed."""
+WHOLE = "model"
+"""The name in `other` for a score that is not put on nodes. It gives way to the method's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,31 @@ Explainer: TypeAlias = Callable[[int, int], Reasons]
 """An item's number and an output's, to the reasons for `scores @ contrast(task, output)`."""
 
 
+@dataclass(frozen=True)
+class ScoringExplainer:
+    """An explainer that also gives an item's scores, so that the two can share their work."""
+
+    scores: Callable[[int], Tensor]
+    reasons: Explainer
+
+    def __call__(self, item: int, output: int) -> Reasons:
+        return self.reasons(item, output)
+
+
+class _Explainable(Protocol):
+    def scorer(self, inputs: Inputs) -> Scorer: ...
+    def explainer(self, inputs: Inputs) -> Explainer: ...
+
+
+def scoring_explainer(model: _Explainable, inputs: Inputs) -> ScoringExplainer:
+    """Each item is scored alone, since a float's last digits depend on its batch."""
+    explainer = model.explainer(inputs)
+    if isinstance(explainer, ScoringExplainer):
+        return explainer
+    score = torch.no_grad()(model.scorer(inputs))
+    return ScoringExplainer(lambda item: score(np.array([item]))[0], explainer)
+
+
 def contrast(task: Task, output: int) -> Tensor:
     """The weights that take from an item's scores the one that is explained: (outputs,).
 
@@ -70,8 +100,7 @@ def blended(parts: Sequence[tuple[str, float, Reasons]]) -> Reasons:
         own = np.searchsorted(nodes, reasons.nodes)
         via[own] = np.where(via[own] == NO_PATH, reasons.paths, via[own])
         for part, amount in reasons.other.items():
-            alone = len(reasons.other) == 1 and not len(reasons.nodes)
-            key = part if part == OTHER_NODES else name if alone else f"{name}: {part}"
+            key = name if part == WHOLE else part
             other[key] = other.get(key, 0.0) + share * amount
     columns = [share * r.columns for _, share, r in parts if r.columns is not None]
     return Reasons(

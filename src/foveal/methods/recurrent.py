@@ -1,7 +1,7 @@
 """`recurrent` for nodes: the shared residual cell, with other nodes' labels as evidence."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from foveal.graph.arrays import Ints
-from foveal.methods.reasons import Explainer, contrast
-from foveal.methods.recurrent_reasons import RecurrentReasons
+from foveal.methods.reasons import ScoringExplainer, contrast
+from foveal.methods.recurrent_reasons import Neighbourhood, PartLinks
 from foveal.methods.whole_graph import Part, WholeGraphModel
 from foveal.nn.recurrent import Recurrent
 from foveal.training.loop import Trainer
@@ -54,11 +54,17 @@ class RecurrentModel(WholeGraphModel):
     def states_at(self, part: Part, places: Ints) -> Tensor:
         return self.network.output[0](self._by_turns(part, places, self._states))
 
-    def part_explainer(self, part: Part, inputs: Inputs) -> Explainer:
-        reasons, turns = RecurrentReasons(self.network, part, inputs.x), self._turns(part)
+    def part_explainer(self, part: Part, inputs: Inputs) -> ScoringExplainer:
+        links, turns = PartLinks.of(self.network, part), self._turns(part)
         context = cache(lambda turn: self._context(part, self._shown(part, turn)))
-        return lambda place, output: reasons.of(
-            place, context(int(turns[place])), contrast(self.task, output)
+
+        @lru_cache(1)
+        def around(place: int) -> Neighbourhood:
+            return Neighbourhood(self.network, links, inputs.x, context(int(turns[place])), place)
+
+        return ScoringExplainer(
+            lambda place: around(place).scores,
+            lambda place, output: around(place).reasons(contrast(self.task, output)),
         )
 
     def training_scores(

@@ -1,6 +1,7 @@
 """Integrated gradients for `Recurrent`, on one node's neighbourhood."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from foveal.methods.gradients import mean_gradients
 from foveal.methods.neighbourhoods import among, ball
 from foveal.methods.reasons import OTHER_NODES, Reasons
 from foveal.methods.whole_graph import Part
+from foveal.nn.inputs import as_features
 from foveal.nn.recurrent import Recurrent
 
 MOST_FOLLOWED = 256
@@ -22,35 +24,55 @@ _Layers = Sequence[Sequence[SparseRows]]
 """For each step and direction, the means of the nodes whose states can still reach the centre."""
 
 
-class RecurrentReasons:
-    """The baseline keeps the edges and degrees, and blanks the nodes' columns and labels."""
+class PartLinks(NamedTuple):
+    """What the network takes from a part's edges."""
+
+    nodes: Ints
+    means: list[SparseRows]
+    around: Tensor
+    degrees: Tensor
+    """`around`, with the edges' columns blank."""
+
+    @classmethod
+    @torch.no_grad()
+    def of(cls, network: Recurrent, part: Part) -> Self:
+        means, around = network.surroundings(part.links, len(part.nodes), part.edge_attr)
+        degrees = [one * (one.shape[1] == 1) for one in around]
+        return cls(part.nodes, means, torch.cat(around, 1), torch.cat(degrees, 1))
+
+
+class Neighbourhood:
+    """One node's scores and reasons, from the nodes that can reach it.
+
+    The baseline keeps the edges and degrees, and blanks the nodes' columns and labels.
+    """
 
     @torch.no_grad()
-    def __init__(self, network: Recurrent, part: Part, x: Matrix) -> None:
-        self.network, self.part, self.x = network, part, x
-        self.means, around = network.surroundings(part.links, len(part.nodes), part.edge_attr)
-        self.around, self.embedded = torch.cat(around, 1), network.embed(part.x)
-        self.degrees = torch.cat([one * (one.shape[1] == 1) for one in around], 1)
-
-    @torch.no_grad()
-    def of(self, place: int, context: Tensor, direction: Tensor) -> Reasons:
+    def __init__(
+        self, network: Recurrent, links: PartLinks, x: Matrix, context: Tensor, place: int
+    ) -> None:
         """`context` has a row for each node of the part."""
-        network = self.network
-        nodes, sizes = ball(self.means, place, network.depth)
-        said = torch.cat([context[nodes], self.around[nodes]], 1)
-        unsaid = torch.cat([torch.zeros_like(context[nodes]), self.degrees[nodes]], 1)
-        full = self.embedded[nodes] + network.embed_context(said)
-        blank = network.embed.bias + network.embed_context(unsaid)
-        layers = _layers(self.means, nodes, sizes)
-        inputs, baselines = [full], [blank]
-        if len(nodes) > MOST_FOLLOWED:
+        self.network, self.links, self.x = network, links, x
+        places, self.sizes = ball(links.means, place, network.depth)
+        self.places, self.layers = places, _layers(links.means, places, self.sizes)
+        said = torch.cat([context[places], links.around[places]], 1)
+        unsaid = torch.cat([torch.zeros_like(context[places]), links.degrees[places]], 1)
+        embedded = network.embed(as_features(x[links.nodes[places]]))
+        self.full = embedded + network.embed_context(said)
+        self.blank = network.embed.bias + network.embed_context(unsaid)
+        scores, self.sent = self._run(self.full[:, None], self.layers)
+        self.scores = scores[0]
+
+    @torch.no_grad()
+    def reasons(self, direction: Tensor) -> Reasons:
+        places, layers, inputs, baselines = self.places, self.layers, [self.full], [self.blank]
+        if len(places) > MOST_FOLLOWED:
             kept = _most_visited(layers, MOST_FOLLOWED)
-            inputs, baselines = (
-                [states[kept], *self._from_outside(states, layers, kept)]
-                for states in (full, blank)
-            )
-            nodes = nodes[kept]
-            layers = _layers(self.means, nodes, np.searchsorted(kept, sizes))
+            blank_sent = self._run(self.blank[:, None], layers)[1]
+            inputs = [self.full[kept], *_from_outside(self.sent, layers, kept)]
+            baselines = [self.blank[kept], *_from_outside(blank_sent, layers, kept)]
+            places = places[kept]
+            layers = _layers(self.links.means, places, np.searchsorted(kept, self.sizes))
 
         def score(*steps: Tensor) -> Tensor:
             states, *outside = (one.transpose(0, 1) for one in steps)
@@ -60,8 +82,8 @@ class RecurrentReasons:
         moves = zip(inputs, baselines, gradients, strict=True)
         own, *rest = (((end - start) * gradient).sum(1) for end, start, gradient in moves)
         other = {OTHER_NODES: float(torch.cat(rest).sum())} if rest else {}
-        nodes = self.part.nodes[nodes]
-        columns = column_parts(self.x, nodes, network.embed, gradients[0])
+        nodes = self.links.nodes[places]
+        columns = column_parts(self.x, nodes, self.network.embed, gradients[0])
         return Reasons(base, nodes, own.numpy(), other, columns=columns, exact=False)
 
     def _run(
@@ -77,14 +99,14 @@ class RecurrentReasons:
             sent.append(normal)
         return self.network.output(states[0]), sent
 
-    def _from_outside(self, states: Tensor, layers: _Layers, kept: Ints) -> list[Tensor]:
-        """For each step, the part of the kept nodes' means that comes from other nodes."""
-        is_outside = torch.ones(len(states), 1, 1).index_fill(0, torch.from_numpy(kept), 0)
-        sent = self._run(states[:, None], layers)[1]
-        return [
-            _heard(means, normal * is_outside[: len(normal)])[kept[kept < len(means[0])], 0]
-            for means, normal in zip(layers, sent, strict=True)
-        ]
+
+def _from_outside(sent: Sequence[Tensor], layers: _Layers, kept: Ints) -> list[Tensor]:
+    """For each step, the part of the kept nodes' means that comes from other nodes."""
+    is_outside = torch.ones(len(sent[0]), 1, 1).index_fill(0, torch.from_numpy(kept), 0)
+    return [
+        _heard(means, normal * is_outside[: len(normal)])[kept[kept < len(means[0])], 0]
+        for means, normal in zip(layers, sent, strict=True)
+    ]
 
 
 def _heard(means: Sequence[SparseRows], normal: Tensor) -> Tensor:

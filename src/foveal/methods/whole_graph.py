@@ -14,7 +14,7 @@ from foveal.graph.arrays import Ints, gather_runs, offsets_of
 from foveal.graph.parts import parts_of
 from foveal.kernels.sparse import SparseRows
 from foveal.methods.model import Model, for_both
-from foveal.methods.reasons import Explainer
+from foveal.methods.reasons import Explainer, ScoringExplainer
 from foveal.nn.inputs import Features, as_features, as_links
 from foveal.training.loop import Trainer
 from foveal.training.problem import Inputs, Problem, Scorer
@@ -71,7 +71,7 @@ class WholeGraphModel(Model):
         """What the last layer reads of those nodes."""
 
     @abstractmethod
-    def part_explainer(self, part: Part, inputs: Inputs) -> Explainer:
+    def part_explainer(self, part: Part, inputs: Inputs) -> ScoringExplainer:
         """It takes a place in the part, and gives reasons in the whole graph's numbers."""
 
     def training_scores(
@@ -95,7 +95,11 @@ class WholeGraphModel(Model):
     def explainer(self, inputs: Inputs) -> Explainer:
         parts = Parts(inputs)
         of_part = cache(lambda number: self.eval().part_explainer(parts.part(number), inputs))
-        return lambda row, output: of_part(int(parts.owners[row]))(int(parts.places[row]), output)
+        owners, places = parts.owners, parts.places
+        return ScoringExplainer(
+            lambda row: of_part(int(owners[row])).scores(int(places[row])),
+            lambda row, output: of_part(int(owners[row]))(int(places[row]), output),
+        )
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
         parts, val_parts = for_both(Parts, problem)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from foveal.methods.reasons import OTHER_NODES, REMAINDER
 from foveal.reports import text
 from foveal.reports.drawings import Drawing, draw
 from foveal.reports.explanation import Explanation
@@ -13,6 +14,8 @@ from foveal.reports.layout import WIDTH
 from foveal.reports.rendering import macros
 
 _MOST_OTHERS, _MOST_COLUMNS = 6, 5
+_LEAST_REMAINDER = 0.02
+"""As a share of the longest bar. A smaller one is left to the word "approximately"."""
 _BARS = 186
 _NAME_EMS = 14.6
 
@@ -53,15 +56,19 @@ def card_of(explanation: Explanation) -> Card:
     listed, noun = {one.id for _, one in named}, "atom" if explanation.smiles else "node"
     read = [one for one in explanation.field if not one.relay]
     rest, remark = [one.contribution for one in read if one.id not in listed], ""
+    other = dict(explanation.other)
     if any(rest):
         others = text.counted(len(rest), f"weaker {noun}")
-        parts.append(("", others, sum(rest)))
+        name = "all weaker nodes" if OTHER_NODES in other else others
+        parts.append(("", name, sum(rest) + other.pop(OTHER_NODES, 0.0)))
         share = sum(map(abs, rest)) / (sum(abs(one.contribution) for one in read) or 1)
         remark = f"{others} {'holds' if len(rest) == 1 else 'hold'} {text.percent(share)}"
         remark += f" of the {noun}s’ weight."
-    ranked = sorted(explanation.other.items(), key=lambda part: -abs(part[1]))
+    scale = max(map(abs, [0.0, *other.values(), *(value for *_, value in parts)]))
+    if explanation.approximate and abs(other.get(REMAINDER, 0.0)) < _LEAST_REMAINDER * scale:
+        other.pop(REMAINDER, None)
+    ranked = sorted(other.items(), key=lambda part: -abs(part[1]))
     # What is too small to show in any decimal place is not worth a line.
-    scale = max(map(abs, [0.0, *explanation.other.values(), *(value for *_, value in parts)]))
     ranked = [part for part in ranked if text.signed(part[1], scale).strip("0.")]
     parts += [("", name, value) for name, value in ranked[:_MOST_OTHERS]]
     if more := ranked[_MOST_OTHERS:]:

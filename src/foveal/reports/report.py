@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from html import escape
 
-from foveal.reports import charts, comparison, tallies
+from foveal.reports import charts, comparison, tallies, text
 from foveal.reports.pictures import card_of
 from foveal.reports.records import Report
 from foveal.reports.rendering import page
@@ -43,6 +44,15 @@ def report_page(report: Report) -> str:
         remarks=_sorted_remarks(report.record.get("remarks", ())),
         falls_short=_coverage_falls_short(report),
         more_curves=max(0, len(curves) - _MOST_CURVES),
+    )
+
+
+def failure_page(cause: str) -> str:
+    """It needs no template, as one of those may be what failed."""
+    return (
+        '<!doctype html><meta charset="utf-8"><title>No report · Foveal</title>'
+        f"<p>The report could not be drawn: {escape(text.cut(cause, 300))}</p>"
+        "<p>The model is unharmed. Its scores and warnings are in <code>metrics.json</code>.</p>"
     )
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from numbers import Integral
+from pathlib import PurePath
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -18,6 +19,11 @@ def cut(value: Any, most: int = 80) -> str:
     text = printable(text if len(text) <= 2 * most else text[:most] + text[-most:])
     tail = (most - 1) // 3
     return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def file_name(source: str) -> str:
+    """A page gets passed on, and the folders on its author's machine are nobody's business."""
+    return PurePath(source).name or source
 
 
 def width(text: str) -> float:
