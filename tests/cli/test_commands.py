@@ -11,6 +11,7 @@ from samples import community_graph, community_tables, cycles_and_paths
 
 import foveal
 from foveal.cli.app import main
+from foveal.cli.shared import figure
 
 DATA = "nodes.csv --edges edges.csv"
 FIT = f"fit {DATA} --target label --method field --epochs 5"
@@ -155,6 +156,11 @@ def test_compare_prints_the_best_method_first(run):
     scored = json.loads(run(f"{line} --json").out)["methods"][1]
     assert float(rows[0][1]) == pytest.approx(scored["score"], abs=1e-3)
     assert float(rows[0][4]) == pytest.approx(scored["difference"], abs=1e-3)
+
+
+def test_scores_of_any_size_are_readable():
+    shown = [figure(value) for value in (0.9, 999.96, 6297.2, 123456.7, 1e20)]
+    assert shown == ["0.9000", "1000", "6297", "123457", "1.000e+20"]
 
 
 def test_flags_win_over_the_config_file(run):

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from foveal.cli.data_options import DataOptions, with_data_options
-from foveal.cli.shared import AsJson, score_name
+from foveal.cli.shared import AsJson, figure, score_name
 from foveal.cli.training_options import TrainingOptions, with_training_options
 from foveal.errors import InputError, printable
 
@@ -60,15 +60,15 @@ def _table(result: dict[str, Any]) -> list[str]:
     scored = [row for row in result["methods"] if "error" not in row]
 
     def with_spread(mean: str, spread: float) -> str:
-        return f"{mean} ± {spread:#.2g}" if count > 1 else mean
+        return f"{mean} ± {figure(spread, 2)}" if count > 1 else mean
 
     rows = [["method", name, f"against {result['reference']}", "seconds", "weights"]]
     for row in sorted(scored, key=lambda row: sign * row["score"]):
-        gap = with_spread(f"{row['difference']:+#.3g}", row["difference_spread"])
+        gap = with_spread(figure(row["difference"], 3, "+"), row["difference_spread"])
         rows.append(
             [
                 row["method"],
-                with_spread(f"{row['score']:#.4g}", row["spread"]),
+                with_spread(figure(row["score"]), row["spread"]),
                 "" if row["method"] == result["reference"] else gap,
                 f"{row['seconds']:.1f}",
                 f"{row['weights']:,}",

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from foveal.cli.data_options import DataOptions, with_data_options
-from foveal.cli.shared import Force, NewModel, figures, score_name
+from foveal.cli.shared import Force, NewModel, figure, figures, score_name
 from foveal.cli.training_options import FinishOptions, TrainingOptions, with_training_options
 from foveal.errors import printable
 
@@ -61,7 +61,7 @@ def print_summary(fitted: "Fitted", out: Path) -> None:
     ]
     if cv := record.get("cv"):
         scores = (
-            f"{score_name(name)} {mean:#.4g} ± {cv['std'][name]:#.2g}"
+            f"{score_name(name)} {figure(mean)} ± {figure(cv['std'][name], 2)}"
             for name, mean in cv["mean"].items()
         )
         lines.append(f"Cross-validation, {len(cv['folds'])} folds: {', '.join(scores)}")

@@ -36,5 +36,11 @@ def score_name(name: str) -> str:
     return _NAMES.get(name, name.replace("_", " "))
 
 
+def figure(value: float, digits: int = 4, sign: str = "") -> str:
+    """With so many significant digits, but with every digit of a price or a count."""
+    is_whole = 10 ** (digits - 1) <= abs(float(f"{value:.{digits}g}")) < 1e15
+    return f"{value:{sign}.0f}" if is_whole else f"{value:{sign}#.{digits}g}"
+
+
 def figures(metrics: Mapping[str, float]) -> str:
-    return ", ".join(f"{score_name(name)} {value:#.4g}" for name, value in metrics.items())
+    return ", ".join(f"{score_name(name)} {figure(value)}" for name, value in metrics.items())
