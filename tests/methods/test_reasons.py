@@ -15,7 +15,9 @@ from foveal.methods.reasons import CENTRE, NO_PATH, WHOLE, Reasons, blended, con
 from foveal.methods.whole_graph import Parts
 
 
-def test_integrated_gradients_of_a_polynomial():
+@pytest.mark.parametrize("most", [gradients.MOST_KEPT, 0])
+def test_integrated_gradients_of_a_polynomial(monkeypatch, most):
+    monkeypatch.setattr(gradients, "MOST_KEPT", most)
     x, y = torch.tensor([2.0, 3.0]), torch.tensor(5.0)
     with torch.no_grad():
         base, (of_x, of_y, unused) = integrated_gradients(

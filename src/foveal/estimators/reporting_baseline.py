@@ -48,9 +48,10 @@ def features_only(
         model = _trained(fitted, level, problem, trainer)
         scores = model.predict(inputs, items)
     else:
-        rows, places = np.concatenate([train, val]), np.arange(len(train) + len(val))
-        table, answers = _as_table(inputs, rows), (problem.y[rows], problem.weights[rows])
-        problem = Problem(table, problem.task, *answers, *np.split(places, [len(train)]), table)
+        rows = np.concatenate([train, val])
+        table, y, weights = _as_table(inputs, rows), problem.y[rows], problem.weights[rows]
+        train, val = np.arange(len(train)), np.arange(len(train), len(rows))
+        problem = Problem(table, problem.task, y, weights, train, val, table)
         model = _trained(fitted, "node", problem, trainer)
         scores = batched(
             lambda some: model.predict(_as_table(inputs, some), np.arange(len(some))), _MOST_TRAIN

@@ -1,6 +1,7 @@
 """Integrated gradients (Sundararajan et al. 2017), with more steps where the path is steep."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ TOLERANCE = 0.01
 """The most that attributions may miss, as a share of the score's change or of `_LEAST_CHANGE`."""
 MOST_STEPS = 96
 _LEAST_CHANGE = 0.1
+MOST_KEPT = 2**20
+"""For inputs of more numbers, each step's gradient is computed again rather than kept."""
 # LayerNorm ignores scale, so most of the change comes just after a baseline of zeros.
 _KNOTS = (0.0, 1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1.0)
 
@@ -51,13 +54,15 @@ def mean_gradients(
     """
     starts = [torch.zeros_like(one) for one in inputs] if baselines is None else baselines
     moves = [(end - start).detach() for end, start in zip(inputs, starts, strict=True)]
+    visit = partial(_visit, score, starts, moves, stacked=stacked)
     points: dict[float, _Point] = {}
-    knots = list(_KNOTS)
+    knots, keeps = list(_KNOTS), sum(move.numel() for move in moves) <= MOST_KEPT
     while True:
         rules = [_rule(*ends) for ends in pairwise(knots)]
         new = sorted({0.0, *(step for rule in rules for step in rule), *knots} - points.keys())
-        for steps in [new] if stacked else [[step] for step in new]:
-            points.update(zip(steps, _visit(score, starts, moves, steps, stacked), strict=True))
+        for steps in [new] if stacked and keeps else [[step] for step in new]:
+            for step, point in zip(steps, visit(steps), strict=True):
+                points[step] = point if keeps else point._replace(gradients=())
         # Each stretch's true change is known, so its error is too.
         changes = np.diff([points[knot].value for knot in knots])
         errors = abs(changes - [sum(w * points[at].slope for at, w in r.items()) for r in rules])
@@ -68,8 +73,12 @@ def mean_gradients(
             break
         knots = sorted(knots + [(knots[at] + knots[at + 1]) / 2 for at in worst])
     means = [torch.zeros_like(move) for move in moves]
+    weights: dict[float, float] = {}
     for step, weight in (term for rule in rules for term in rule.items()):
-        for mean, gradient in zip(means, points[step].gradients, strict=True):
+        weights[step] = weights.get(step, 0.0) + weight
+    for step, weight in weights.items():
+        point = points[step] if keeps else visit([step])[0]
+        for mean, gradient in zip(means, point.gradients, strict=True):
             mean.add_(gradient, alpha=weight)
     return points[0.0].value, means
 
