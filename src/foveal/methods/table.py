@@ -54,9 +54,9 @@ _LINK = _method(
     "link:LinkModel", **_SMALL | {"width": 32, "rate": 3e-3, "input_dropout": 0.5}, patience=8
 )
 _SHARED: _Defaults = {
-    "width": 64, "depth": 6, "dropout": 0.0, "input_dropout": 0.15, "optimiser": "muon",
-    "rate": 0.015, "decay": 0.1, "schedule": "cosine", "averaging": 0.99, "epochs": 30,
-    "patience": 20, "batch_size": 64,
+    "width": 96, "depth": 6, "dropout": 0.0, "input_dropout": 0.15, "optimiser": "muon",
+    "rate": 0.012, "decay": 0.1, "schedule": "cosine", "averaging": 0.99, "epochs": 30,
+    "patience": 15, "batch_size": 64,
 }  # fmt: skip
 _POOLED: _Defaults = {"width": 64, "depth": 3, "batch_size": 32, "dropout": 0.2, "patience": 50}
 _TREES: _Defaults = {"rate": 0.08, "epochs": 500, "patience": 20, "batch_size": 4096}

@@ -11,10 +11,9 @@ from foveal.methods.table import find_method
 from foveal.training.loop import Trainer
 from foveal.training.problem import Problem
 
-# What the recurrent models may cost in all, in nodes × steps × epochs; and the most of them.
-_BUDGETS = {"low": (3e6, 1), "medium": (4.5e7, 3), "high": (1.5e8, 6)}
+# What the recurrent models may cost in all, in nodes × width × depth × epochs; and their number.
+_BUDGETS = {"low": (2e8, 1), "medium": (2.5e9, 3), "high": (1.5e10, 6)}
 _FEWEST_EPOCHS = 8
-_CAUTIOUS: dict[str, Any] = {"input_dropout": 0.25, "decay": 0.2}
 _PRIOR = 3.0
 
 
@@ -35,12 +34,17 @@ class GraphAutoModel(Ensemble):
         usual = find_method("recurrent", "graph").defaults
         (budget, most), nodes = _BUDGETS[self.options.effort], max(len(problem.train_nodes), 1)
         depth = usual_depth(problem)
-        kinds = ({}, _CAUTIOUS, {"depth": (depth + 1) // 2})
+        kinds: list[dict[str, Any]] = [
+            {},
+            {"width": 64, "input_dropout": 0.25, "decay": 0.2},
+            {"width": 128, "depth": (depth + 1) // 2},
+        ]
         for number in range(most):
-            changes = {"depth": depth} | kinds[number % len(kinds)] | given
-            epochs = min(usual.epochs, int(budget / (nodes * changes["depth"])))
+            changes = {"width": usual.width, "depth": depth} | kinds[number % len(kinds)] | given
+            cost = nodes * changes["width"] * changes["depth"]
+            epochs = min(usual.epochs, int(budget / cost))
             if number and epochs < usual.epochs:
                 return
-            budget -= nodes * changes["depth"] * epochs
+            budget -= cost * epochs
             name = f"recurrent {number + 1}" if number else "recurrent"
             yield Entry(name, "recurrent", {"epochs": max(epochs, _FEWEST_EPOCHS)} | changes)
