@@ -12,8 +12,18 @@ def add_leaves(x: Any, roots: Any, outputs: Any, branches: Any, values: Any, out
     `values[n]` is the threshold, or the leaf's value. Tree `t` adds to column `outputs[t]`.
     """
     for tree in range(len(roots)):
+        # The trees may come from a user's file, so no number in them is trusted.
+        if not (0 <= roots[tree] < len(branches) and 0 <= outputs[tree] < out.shape[1]):
+            raise IndexError("a tree is out of range")
         for row in range(len(x)):
             node = roots[tree]
             while branches[node, 0] >= 0:
-                node = branches[node, 1 if x[row, branches[node, 0]] <= values[node] else 2]
+                feature = branches[node, 0]
+                if feature >= x.shape[1]:
+                    raise IndexError("a tree's feature is out of range")
+                side = 1 if x[row, feature] <= values[node] else 2
+                child = branches[node, side]
+                if not node < child < len(branches):
+                    raise IndexError("a tree's branch is out of range")
+                node = child
             out[row, outputs[tree]] += values[node]

@@ -39,10 +39,11 @@ def cautious_shares(
 
     task, val, stacked = problem.task, problem.val, torch.stack(list(scores), -1).double()
     ideal, weights = task.ideal(problem.y[val]), problem.weights[val]
+    counts = task.cell_weights(problem.y[val])
 
     def cost(logits: np.ndarray) -> float:
         expected = task.expected(stacked @ torch.from_numpy(softmax(logits)))
-        error = float(weighted_mean((expected - ideal).square().nanmean(1), weights))
+        error = float(weighted_mean(((expected - ideal).square() * counts).nanmean(1), weights))
         return len(val) / 2 * np.log(error + 1e-6) - priors @ log_softmax(logits)
 
     return softmax(minimize(cost, np.log(priors), method="L-BFGS-B").x).tolist()

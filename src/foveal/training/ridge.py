@@ -14,7 +14,7 @@ _PENALTIES = np.array([0.01, 0.05, 0.25, 1.0], np.float32)
 _FOLDS = 5
 _ENOUGH_VALIDATION = 300
 _MOST_STEPS = 100
-_TOLERANCE = 3e-3
+_TOLERANCE = 0.03
 
 
 class Linear(NamedTuple):
@@ -32,9 +32,10 @@ def fit_ridge(features: Matrix, rows: Ints, problem: Problem, seed: int) -> Line
     Where validation rows are few, training rows are held out in turn as well.
     """
     trains, task = np.isin(rows, problem.train), problem.task
-    targets = (task.ideal(problem.y[rows]) - problem.prior).numpy()
-    weights = ~np.isnan(targets) * problem.weights[rows, None].numpy()
-    targets = np.nan_to_num(targets)
+    ideal = task.ideal(problem.y[rows]).nan_to_num().numpy()
+    weights = (task.cell_weights(problem.y[rows]) * problem.weights[rows, None]).numpy()
+    prior = (ideal * weights)[trains].sum(0) / np.maximum(weights[trains].sum(0), 1e-12)
+    targets = ideal - prior
     folds = _FOLDS if (~trains).sum() < _ENOUGH_VALIDATION else 0
     # Fit 0 reads every training row, and fit f leaves out those whose turn is f.
     turns = trains * (np.random.default_rng(seed).permutation(len(rows)) % _FOLDS + 1) * bool(folds)
@@ -55,7 +56,7 @@ def fit_ridge(features: Matrix, rows: Ints, problem: Problem, seed: int) -> Line
         best = error, solved[:, : task.outputs], fitted
     assert best is not None
     error, weight, fitted = best
-    scale, bias = _link(torch.from_numpy(fitted), rows[held_out], problem)
+    scale, bias = _link(torch.from_numpy(fitted), torch.from_numpy(prior), rows[held_out], problem)
     return Linear(torch.from_numpy(weight) * scale, bias, error)
 
 
@@ -72,7 +73,7 @@ def solve_ridge(features: Matrix, targets: Floats, weights: Floats, penalty: flo
         residual -= length * image
         before, size = size, _dots(residual, residual)
         # The error in `solved` is at most the residual over the penalty.
-        if (size <= (10 * _TOLERANCE * penalty) ** 2 * _dots(solved, solved)).all():
+        if (size <= (_TOLERANCE * penalty) ** 2 * _dots(solved, solved)).all():
             break
         direction *= size / np.maximum(before, 1e-30)
         direction += residual
@@ -83,9 +84,9 @@ def _dots(left: Floats, right: Floats) -> Floats:
     return np.einsum("ij,ij->j", left, right)
 
 
-def _link(fitted: Tensor, rows: Ints, problem: Problem) -> tuple[float, Tensor]:
+def _link(fitted: Tensor, prior: Tensor, rows: Ints, problem: Problem) -> tuple[float, Tensor]:
     """The scale and bias that best turn held-out departures from the mean label into scores."""
-    task, prior = problem.task, problem.prior
+    task = problem.task
     if isinstance(task, Regression):
         return 1.0, prior
     bias = task.scores_for(prior.clamp(1e-4, 1 - 1e-4))

@@ -41,6 +41,10 @@ class Task(ABC):
         """Labels as input: (rows, outputs), zero where unknown."""
         return y.nan_to_num()
 
+    def cell_weights(self, y: Tensor) -> Tensor:
+        """How much each entry of `ideal(y)` counts; 0 where it is unknown."""
+        return (~self.ideal(y).isnan()).float()
+
     def merit(self, scores: Tensor, y: Tensor, weights: Tensor) -> float:
         """What validation maximises when it chooses an epoch, a model or a blend."""
         errors = (self.expected(scores) - self.ideal(y)).square().nanmean(-1)
@@ -90,17 +94,18 @@ class MultiLabel(Task):
 
     def losses(self, scores: Tensor, y: Tensor) -> Tensor:
         each = functional.binary_cross_entropy_with_logits(scores, y.nan_to_num(), reduction="none")
-        return _mean_of_known(self._balanced(each, y), y)
+        return _mean_of_known(each * self.cell_weights(y), y)
 
     def merit(self, scores: Tensor, y: Tensor, weights: Tensor) -> float:
         errors = (scores.sigmoid() - y.nan_to_num()).square()
-        return -float(weighted_mean(_mean_of_known(self._balanced(errors, y), y), weights))
+        return -float(weighted_mean(_mean_of_known(errors * self.cell_weights(y), y), weights))
 
-    def _balanced(self, costs: Tensor, y: Tensor) -> Tensor:
+    def cell_weights(self, y: Tensor) -> Tensor:
+        known = super().cell_weights(y)
         return (
-            costs
+            known
             if self.balance is None
-            else costs * self.balance[1].where(y == 1, self.balance[0])
+            else known * self.balance[1].where(y == 1, self.balance[0])
         )
 
     def expected(self, scores: Tensor) -> Tensor:

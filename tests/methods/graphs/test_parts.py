@@ -16,6 +16,7 @@ from foveal.methods.blend import cautious_shares
 from foveal.methods.graphs.colours import numbered, refined
 from foveal.methods.graphs.structure import usual_diameter
 from foveal.nn import graph_recurrent
+from foveal.nn.forest import Forest
 from foveal.training.problem import Problem
 from foveal.training.ridge import solve_ridge
 from foveal.training.tasks import Regression
@@ -89,6 +90,30 @@ def test_shares_leave_the_prior_as_rows_allow(rows, least, most):
     problem = Problem(None, Regression(1), noise[0], torch.ones(rows), None, np.arange(rows), None)
     scores = [noise[0] + noise[1], noise[0] + 2 * noise[2]]  # Best blended four to one.
     assert least < cautious_shares(scores, [3, 3], problem)[0] < most
+
+
+@pytest.mark.parametrize("method", ["wl-oa", "kernel"])
+@pytest.mark.parametrize("targets", [1, 2])
+def test_balanced_weights_lift_a_rare_class(method, targets):
+    data, y = shape_graphs(100), np.random.default_rng(0).random((100, targets)) < 0.15
+    shares = [
+        foveal.GraphClassifier(method=method, class_weight=weights)
+        .fit(data, y)
+        .predict(data)
+        .mean()
+        for weights in (None, "balanced")
+    ]
+    assert shares[0] < 0.05 < 0.2 < shares[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("outputs", 10**10), ("roots", -1), ("branches", 0), ("branches", 9)]
+)
+def test_a_changed_forest_is_refused_and_not_followed(name, value):
+    forest = Forest(1, trees=1, nodes=3)
+    getattr(forest, name).fill_(value)
+    with pytest.raises(IndexError):
+        forest(torch.zeros(1, 2))
 
 
 def test_depth_adds_no_weights_and_64_steps_train():

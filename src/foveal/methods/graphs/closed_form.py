@@ -10,7 +10,7 @@ from foveal.methods.model import Model
 from foveal.training.loop import Trainer
 from foveal.training.problem import Problem
 
-MOST_ROWS = 30_000
+_MOST_TRAINING, _MOST_VALIDATION = 30_000, 5_000
 
 
 class TabledModel(Model):
@@ -27,6 +27,12 @@ class TabledModel(Model):
         model = type(self)(self.shape, self.task, self.options)
         model.fit(problem, trainer, title)
         return model
+
+
+def rows_to_fit(problem: Problem, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """The training rows to learn from; and those followed by the validation rows to judge by."""
+    train = at_most(problem.train, _MOST_TRAINING, rng)
+    return train, np.concatenate([train, at_most(problem.val, _MOST_VALIDATION, rng)])
 
 
 def at_most(rows: Ints, most: int, rng: np.random.Generator) -> Ints:

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from foveal.graph.arrays import Floats, Ints
-from foveal.methods.graphs.closed_form import MOST_ROWS, TabledModel, at_most
+from foveal.methods.graphs.closed_form import TabledModel, at_most, rows_to_fit
 from foveal.methods.graphs.summaries import summarise
 from foveal.training.loop import Trainer
 from foveal.training.options import Options
@@ -52,9 +52,9 @@ class LikenessModel(TabledModel):
         return score
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
-        train = at_most(problem.train, MOST_ROWS, trainer.rng)
+        train, rows = rows_to_fit(problem, trainer.rng)
         self.columns = torch.from_numpy(problem.fullest_columns(_MOST_COLUMNS))
-        rows, seed = np.concatenate([train, problem.val]), int(trainer.rng.integers(2**31))
+        seed = int(trainer.rng.integers(2**31))
         summaries, fingerprints = summarise(problem.val_inputs, rows, self.columns.numpy())
         chosen = at_most(np.arange(len(train)), self.options.width, trainer.rng)
         seen = _compressed(summaries[: len(train)])

@@ -6,9 +6,11 @@ from typing import TypeAlias
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor, nn
 
-from foveal.graph.arrays import Ints, as_dense
+from foveal.graph.arrays import Ints
+from foveal.kernels.sparse import SparseRows
 from foveal.methods.gradients import integrated_gradients
 from foveal.methods.graphs.batch import GraphBatch
 from foveal.methods.model import Model
@@ -46,12 +48,15 @@ class GraphNetwork(Model):
         def explain(graph: int, output: int) -> Reasons:
             batch = GraphBatch.of(inputs, np.array([graph]))
             run, weights = self.over(inputs, batch), contrast(self.task, output)
+            # Only the entries that are not zero move, so wide sparse features stay small.
+            x = SparseRows.from_scipy(sparse.csr_array(batch.x))
             base, (of_x, of_columns) = integrated_gradients(
-                lambda *given: run(*given)[0] @ weights,
-                [torch.from_numpy(as_dense(batch.x)), torch.from_numpy(batch.item_x)],
+                lambda values, columns: run(x.with_values(values), columns)[0] @ weights,
+                [x.values, torch.from_numpy(batch.item_x)],
             )
             other = {OWN_COLUMNS: float(of_columns.sum())} if of_columns.numel() else {}
-            shares, columns = of_x.sum(1).numpy(), of_x.sum(0).numpy()
+            shares = np.bincount(x.rows, of_x, len(x)).astype(np.float64)
+            columns = np.bincount(x.indices, of_x, x.width).astype(np.float64)
             return Reasons(base, batch.nodes, shares, other, columns=columns, exact=False)
 
         return explain

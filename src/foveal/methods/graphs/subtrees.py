@@ -7,7 +7,7 @@ from torch import Tensor
 
 from foveal.graph.arrays import Ints
 from foveal.methods.graphs.batch import GraphBatch, edge_width
-from foveal.methods.graphs.closed_form import MOST_ROWS, TabledModel, at_most
+from foveal.methods.graphs.closed_form import TabledModel, rows_to_fit
 from foveal.methods.graphs.colours import discrete_columns, labels_of, numbered, refined
 from foveal.methods.reasons import Explainer, Reasons, contrast
 from foveal.training.loop import Trainer
@@ -58,8 +58,8 @@ class SubtreeModel(TabledModel):
         return explain
 
     def fit(self, problem: Problem, trainer: Trainer, title: str) -> None:
-        train = at_most(problem.train, MOST_ROWS, trainer.rng)
-        rows, seed = np.concatenate([train, problem.val]), int(trainer.rng.integers(2**31))
+        train, rows = rows_to_fit(problem, trainer.rng)
+        seed = int(trainer.rng.integers(2**31))
         seen, batch = GraphBatch.of(problem.inputs, train), GraphBatch.of(problem.val_inputs, rows)
         self.node_columns = torch.from_numpy(discrete_columns(seen.x))
         self.edge_columns = torch.from_numpy(discrete_columns(seen.edge_attr))
@@ -97,7 +97,7 @@ class SubtreeModel(TabledModel):
     def _colours(self, batch: GraphBatch) -> Ints:
         labels = labels_of(batch.x, self.node_columns.numpy())
         edge_labels = labels_of(batch.edge_attr, self.edge_columns.numpy())
-        return refined(labels, batch.links, edge_labels, int(self.rounds))
+        return refined(labels, batch.links, edge_labels, min(int(self.rounds), self.options.depth))
 
 
 def _matches(batch: GraphBatch, keys: Ints, known: Ints) -> sparse.csr_array:
