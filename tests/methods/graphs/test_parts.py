@@ -63,7 +63,11 @@ def test_the_usual_diameter_of_trees():
 
 def test_shared_keys_count_the_matches_of_an_optimal_assignment():
     graph = nx.disjoint_union(*(nx.random_labeled_tree(30, seed=seed) for seed in (0, 1)))
-    links, labels, owners = adjacency_of(graph), np.arange(60) % 2, np.arange(60) // 30
+    links, labels, owners = (
+        adjacency_of(graph),
+        np.arange(60, dtype=np.uint64) % 2,
+        np.arange(60) // 30,
+    )
     plain = [str(label) for label in labels]
     for colours in refined(labels, links, np.zeros(len(links.indices), np.uint64), 3):
         keys = numbered(colours, owners)[0]

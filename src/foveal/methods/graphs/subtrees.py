@@ -6,6 +6,7 @@ from scipy import sparse
 from torch import Tensor
 
 from foveal.graph.arrays import Ints
+from foveal.graph.hashing import Hashes
 from foveal.methods.graphs.batch import GraphBatch, edge_width
 from foveal.methods.graphs.closed_form import TabledModel, rows_to_fit
 from foveal.methods.graphs.colours import discrete_columns, labels_of, numbered, refined
@@ -94,7 +95,7 @@ class SubtreeModel(TabledModel):
     def _keys(self, batch: GraphBatch) -> Ints:
         return np.stack([numbered(colours, batch.owners)[0] for colours in self._colours(batch)])
 
-    def _colours(self, batch: GraphBatch) -> Ints:
+    def _colours(self, batch: GraphBatch) -> Hashes:
         labels = labels_of(batch.x, self.node_columns.numpy())
         edge_labels = labels_of(batch.edge_attr, self.edge_columns.numpy())
         return refined(labels, batch.links, edge_labels, min(int(self.rounds), self.options.depth))
