@@ -14,10 +14,11 @@ from foveal.graph.adjacency import Adjacency
 from foveal.kernels.surroundings import surroundings
 from foveal.methods.blend import cautious_shares
 from foveal.methods.graphs.colours import numbered, refined
-from foveal.methods.graphs.structure import usual_diameter
+from foveal.methods.graphs.structure import node_structure, usual_diameter
+from foveal.methods.graphs.summaries import detail_columns, summarise
 from foveal.nn import graph_recurrent
 from foveal.nn.forest import Forest
-from foveal.training.problem import Problem
+from foveal.training.problem import Inputs, Problem
 from foveal.training.ridge import solve_ridge
 from foveal.training.tasks import Regression
 
@@ -75,6 +76,17 @@ def test_shared_keys_count_the_matches_of_an_optimal_assignment():
         assert len(set(keys[:30]) & set(keys[30:])) == matches
         assert len(set(colours)) == len(set(plain))
         plain = [f"{plain[v]}{sorted(plain[u] for u in graph[v])}" for v in range(60)]
+
+
+def test_a_brief_summary_is_the_size_the_means_and_the_own_columns():
+    graph = foveal.read(nx.path_graph(3))
+    x, own = np.float32([[1], [2], [6]]), np.float32([[7]])
+    inputs = Inputs(graph, x, np.ones((2, 2), np.float32), own, offsets=np.array([0, 3]))
+    summary = summarise(inputs, np.array([0]), np.array([0]))[0][0]
+    structure = node_structure(graph.neighbours[0]).mean(0)
+    np.testing.assert_allclose(
+        np.delete(summary, detail_columns(1, 2)), [3, 3, *structure, 7], 1e-6
+    )
 
 
 def test_ridge_agrees_with_scikit_learn():

@@ -8,8 +8,9 @@ from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from foveal.graph.arrays import Floats, Ints
+from foveal.methods.graphs.batch import edge_width
 from foveal.methods.graphs.closed_form import TabledModel, at_most, rows_to_fit
-from foveal.methods.graphs.summaries import summarise
+from foveal.methods.graphs.summaries import detail_columns, summarise
 from foveal.training.loop import Trainer
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
@@ -60,19 +61,30 @@ class LikenessModel(TabledModel):
         seen = _compressed(summaries[: len(train)])
         spread = seen.std(0, correction=0)
         self.centre, self.scale = seen.mean(0), torch.where(spread > 1e-4, 1 / spread, 0)
-        self.landmarks = self._standard(summaries[chosen])
         self.fingerprints = torch.from_numpy(np.packbits(fingerprints[chosen] > 0, axis=1))
-        apart, alike = self._compared(summaries, fingerprints)
-        unit, least = apart[chosen].mean().clamp(min=1e-6), np.inf
-        for sharpness, mix in product(_SHARPNESSES, (0, 0.5) if self.shape.molecular else (0,)):
-            form = sharpness / unit, torch.tensor(float(mix))
-            kernel = _kernel(apart, alike, *form)
-            whitening = _whitening(kernel[chosen])
-            linear = fit_ridge((kernel @ whitening).numpy(), rows, problem, seed)
-            if linear.error < least:
-                least, (self.sharpness, self.mix) = linear.error, form
+        tried = []
+        for scale, mixes in self._views():
+            self.scale = scale
+            self.landmarks = self._standard(summaries[chosen])
+            apart, alike = self._compared(summaries, fingerprints)
+            unit = apart[chosen].mean().clamp(min=1e-6)
+            for sharpness, mix in product(_SHARPNESSES, mixes):
+                self.sharpness, self.mix = sharpness / unit, torch.tensor(mix)
+                kernel = _kernel(apart, alike, self.sharpness, self.mix)
+                whitening = _whitening(kernel[chosen])
+                linear = fit_ridge((kernel @ whitening).numpy(), rows, problem, seed)
                 self.weight, self.bias = whitening @ linear.weight, linear.bias
+                tried.append((linear.error, self.state_dict()))
+        self.load_state_dict(min(tried, key=lambda one: one[0])[1], assign=True)
         trainer.progress.say(f"{title}: kept {len(chosen)} landmarks")
+
+    def _views(self) -> list[tuple[Tensor, tuple[float, ...]]]:
+        """The scales of the summary's columns to try, each with its mixes."""
+        if self.shape.molecular:
+            return [(self.scale, (0.0, 0.5))]
+        brief = self.scale.clone()
+        brief[detail_columns(len(self.columns), edge_width(self.shape))] = 0
+        return [(self.scale, (0.0,)), (brief, (0.0,))]
 
     def _compared(self, summaries: Floats, fingerprints: Floats) -> tuple[Tensor, Tensor]:
         """For each graph and landmark, their distance and their fingerprints' likeness."""

@@ -5,7 +5,7 @@ import numpy as np
 from foveal.chemistry.descriptors import describe
 from foveal.graph.arrays import Floats, Ints, as_dense
 from foveal.methods.graphs.batch import GraphBatch, run_totals
-from foveal.methods.graphs.structure import node_structure
+from foveal.methods.graphs.structure import STRUCTURE_COLUMNS, node_structure
 from foveal.training.loop import batches
 from foveal.training.problem import Inputs
 
@@ -22,6 +22,12 @@ def summarise(inputs: Inputs, graphs: Ints, columns: Ints) -> tuple[Floats, Floa
     parts = [_summarise(GraphBatch.of(inputs, group), columns) for group in groups]
     summaries, fingerprints = zip(*parts, strict=True)
     return np.vstack(summaries), np.vstack(fingerprints)
+
+
+def detail_columns(node_columns: int, edge_columns: int) -> Ints:
+    """Where a summary has more than the size, the means, and what belongs to the whole graph."""
+    block = node_columns + STRUCTURE_COLUMNS
+    return 1 + np.r_[:block, 2 * block : 5 * block + edge_columns]
 
 
 def _summarise(batch: GraphBatch, columns: Ints) -> tuple[Floats, Floats]:
