@@ -10,11 +10,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from foveal.errors import listed
 from foveal.features.encoder import FeatureEncoder
-from foveal.graph.arrays import Floats, Ints, Matrix
+from foveal.graph.arrays import Floats, Ints, Matrix, as_dense, fullest_columns
 from foveal.training.problem import Inputs
 
 Profile: TypeAlias = dict[str, dict[str, Any]]
@@ -42,8 +41,7 @@ class _Block(NamedTuple):
 def profile_of(inputs: Inputs, encoder: FeatureEncoder) -> Profile:
     profile = {}
     for name, block in _blocks(inputs, encoder).items():
-        filled = np.asarray((block.rows != 0).sum(0)).ravel()
-        columns = np.sort(np.argsort(-filled, kind="stable")[:_MOST_COLUMNS])
+        columns = fullest_columns(block.rows, _MOST_COLUMNS)
         values = _dense(block.rows, columns)
         cuts = np.quantile(values, _CUTS, axis=0, method="lower")
         profile[name] = {
@@ -100,10 +98,8 @@ def _blocks(inputs: Inputs, encoder: FeatureEncoder) -> dict[str, _Block]:
 
 
 def _dense(rows: Matrix, columns: Ints) -> Floats:
-    chosen = rows[:, columns]
-    values = chosen.toarray() if isinstance(chosen, sparse.sparray) else chosen
     # Rounded, so that the last digit of a logarithm does not carry a common value over a cut.
-    return values.astype(np.float64).round(4)
+    return as_dense(rows[:, columns]).astype(np.float64).round(4)
 
 
 def _shares(values: Floats, cuts: Floats) -> Floats:

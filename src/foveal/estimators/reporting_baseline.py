@@ -9,7 +9,7 @@ from torch import Tensor
 
 from foveal.estimators.fitted import Fitted
 from foveal.estimators.settings import seeded
-from foveal.graph.arrays import Ints, Matrix
+from foveal.graph.arrays import Ints, Matrix, at_most
 from foveal.methods.auto import AutoModel
 from foveal.methods.model import Model
 from foveal.methods.table import find_method
@@ -42,7 +42,7 @@ def features_only(
     rng, note = np.random.default_rng([fitted.settings.seed, 2]), _note(["mlp"], level)
     if len(problem.train) > _MOST_TRAIN:
         note += f" It learned from {_MOST_TRAIN:,} of the training rows."
-    train, val = _some(problem.train, _MOST_TRAIN, rng), _some(problem.val, _MOST_VAL, rng)
+    train, val = at_most(problem.train, _MOST_TRAIN, rng), at_most(problem.val, _MOST_VAL, rng)
     problem, trainer = replace(problem, train=train, val=val), Trainer(rng)
     if level in ("node", "graph"):
         model = _trained(fitted, level, problem, trainer)
@@ -82,10 +82,6 @@ def _trained(fitted: Fitted, level: str, problem: Problem, trainer: Trainer) -> 
         model = method.build(problem.inputs.shape, problem.task, options)
         model.fit(problem, trainer, "features only")
     return model
-
-
-def _some(rows: Ints, most: int, rng: np.random.Generator) -> Ints:
-    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
 
 
 def _as_table(inputs: Inputs, rows: Ints) -> Inputs:

@@ -16,6 +16,16 @@ def as_dense(matrix: Matrix) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
+def fullest_columns(matrix: Matrix, count: int) -> Ints:
+    """The `count` columns with the fewest zeros, in their own order."""
+    return np.sort(np.argsort(-(matrix != 0).sum(axis=0), kind="stable")[:count])
+
+
+def at_most(rows: Ints, most: int, rng: np.random.Generator) -> Ints:
+    """All of the rows, or a sample of `most`."""
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+
+
 def offsets_of(sizes: Ints | Bools) -> Ints:
     """Where each of several consecutive runs starts, and last where they all end."""
     offsets = np.zeros(len(sizes) + 1, np.int64)

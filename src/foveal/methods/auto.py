@@ -7,9 +7,8 @@ from foveal.methods.blend import blend_shares
 from foveal.methods.ensemble import Ensemble, Trial
 from foveal.methods.lineup import lineup
 from foveal.methods.model import Model
-from foveal.methods.reasons import Explainer, Reasons, ScoringExplainer, blended, scoring_explainer
 from foveal.training.loop import Trainer
-from foveal.training.problem import Inputs, Problem
+from foveal.training.problem import Problem
 
 
 class AutoModel(Ensemble):
@@ -39,20 +38,6 @@ class AutoModel(Ensemble):
         )
         table = torch.stack([share * one.scores for share, one in pairs]).sum(0)
         self.verdict = (_verdict(problem, self.predict(problem.val_inputs, problem.val), table),)
-
-    def explainer(self, inputs: Inputs) -> Explainer:
-        members = [
-            (one["name"], one["share"], scoring_explainer(model, inputs))
-            for one, model in zip(self.chosen, self._models(), strict=True)
-        ]
-
-        def scores(row: int) -> Tensor:
-            return torch.stack([share * of.scores(row) for _, share, of in members]).sum(0)
-
-        def explain(row: int, output: int) -> Reasons:
-            return blended([(name, share, of(row, output)) for name, share, of in members])
-
-        return ScoringExplainer(scores, explain)
 
     def remarks(self) -> list[str]:
         return [*super().remarks(), *self.verdict]

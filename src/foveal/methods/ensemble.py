@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from foveal.graph.arrays import Ints
 from foveal.methods.model import Model
-from foveal.methods.reasons import Explainer, Reasons, blended
+from foveal.methods.reasons import Explainer, Reasons, ScoringExplainer, blended, scoring_explainer
 from foveal.methods.table import find_method
 from foveal.training.loop import Trainer
 from foveal.training.options import Options
@@ -56,12 +56,18 @@ class Ensemble(Model):
         return torch.cat([model.embed(inputs, rows, batch_size) for model in self._models()], 1)
 
     def explainer(self, inputs: Inputs) -> Explainer:
-        members = list(zip(self.chosen, [m.explainer(inputs) for m in self._models()], strict=True))
+        members = [
+            (one["name"], one["share"], scoring_explainer(model, inputs))
+            for one, model in zip(self.chosen, self._models(), strict=True)
+        ]
+
+        def scores(row: int) -> Tensor:
+            return torch.stack([share * of.scores(row) for _, share, of in members]).sum(0)
 
         def explain(row: int, output: int) -> Reasons:
-            return blended([(one["name"], one["share"], of(row, output)) for one, of in members])
+            return blended([(name, share, of(row, output)) for name, share, of in members])
 
-        return explain
+        return ScoringExplainer(scores, explain)
 
     def refitted(self, problem: Problem, trainer: Trainer, title: str) -> Self:
         blend = type(self)(self.shape, self.task, self.options)

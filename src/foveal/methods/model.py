@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from foveal.graph.arrays import Ints
-from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.methods.reasons import WHOLE, Explainer, Reasons, contrast
 from foveal.training.loop import Trainer, batched
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Problem, Scorer, Shape
@@ -60,7 +60,7 @@ class Model(nn.Module, ABC):
 
         def explain(row: int, output: int) -> Reasons:
             whole = score(np.array([row]))[0] @ contrast(self.task, output)
-            return Reasons(0.0, other={"model": float(whole)})
+            return Reasons(0.0, other={WHOLE: float(whole)})
 
         return explain
 

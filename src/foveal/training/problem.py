@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from torch import Tensor
 
-from foveal.graph.arrays import Floats, Ints, Matrix, gather_runs
+from foveal.graph.arrays import Floats, Ints, Matrix, fullest_columns, gather_runs
 from foveal.graph.graph import Graph
 from foveal.training.tasks import Task
 
@@ -86,8 +86,7 @@ class Problem:
 
     def fullest_columns(self, count: int) -> Ints:
         """The columns of `x` in which training nodes have the fewest zeros."""
-        filled = (self.inputs.x[self.train_nodes] != 0).sum(axis=0)
-        return np.sort(np.argsort(-filled, kind="stable")[:count])
+        return fullest_columns(self.inputs.x[self.train_nodes], count)
 
     def labels_are_near(self) -> bool:
         """Whether enough validation nodes have a training node within two hops to learn from it.

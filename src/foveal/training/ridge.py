@@ -44,10 +44,10 @@ def fit_ridge(features: Matrix, rows: Ints, problem: Problem, seed: int) -> Line
         (turns[:, None] != np.arange(folds + 1)) | (np.arange(folds + 1) == 0)
     )
 
-    best = None
+    masks = (reads[:, :, None] * weights[:, None]).reshape(len(rows), -1)
+    each_fit, best = np.tile(targets, folds + 1), None
     for penalty in _PENALTIES[::-1]:
-        masks = (reads[:, :, None] * weights[:, None]).reshape(len(rows), -1)
-        solved = solve_ridge(features, np.tile(targets, folds + 1), masks, float(penalty))
+        solved = solve_ridge(features, each_fit, masks, float(penalty))
         fitted = (features @ solved).reshape(len(rows), folds + 1, -1)[held_out, turns[held_out]]
         squares = (fitted - targets[held_out]) ** 2 * weights[held_out]
         error = float(squares.sum() / max(weights[held_out].sum(), 1e-12))

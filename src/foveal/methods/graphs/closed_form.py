@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from foveal.graph.arrays import Ints
+from foveal.graph.arrays import Ints, at_most
 from foveal.methods.model import Model
 from foveal.training.loop import Trainer
 from foveal.training.problem import Problem
@@ -33,7 +33,3 @@ def rows_to_fit(problem: Problem, rng: np.random.Generator) -> tuple[Ints, Ints]
     """The training rows to learn from; and those followed by the validation rows to judge by."""
     train = at_most(problem.train, _MOST_TRAINING, rng)
     return train, np.concatenate([train, at_most(problem.val, _MOST_VALIDATION, rng)])
-
-
-def at_most(rows: Ints, most: int, rng: np.random.Generator) -> Ints:
-    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))

@@ -7,9 +7,9 @@ import torch
 from scipy.spatial.distance import cdist
 from torch import Tensor
 
-from foveal.graph.arrays import Floats, Ints
+from foveal.graph.arrays import Floats, Ints, at_most
 from foveal.methods.graphs.batch import edge_width
-from foveal.methods.graphs.closed_form import TabledModel, at_most, rows_to_fit
+from foveal.methods.graphs.closed_form import TabledModel, rows_to_fit
 from foveal.methods.graphs.summaries import detail_columns, summarise
 from foveal.training.loop import Trainer
 from foveal.training.options import Options

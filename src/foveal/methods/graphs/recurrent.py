@@ -5,9 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from foveal.graph.arrays import Floats
+from foveal.graph.arrays import Floats, at_most
 from foveal.methods.graphs.batch import GraphBatch, edge_width
-from foveal.methods.graphs.closed_form import at_most
 from foveal.methods.graphs.network import GraphNetwork, Pass
 from foveal.methods.graphs.structure import STRUCTURE_COLUMNS, node_structure, usual_depth
 from foveal.nn.graph_recurrent import GraphRecurrent
