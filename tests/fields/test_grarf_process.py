@@ -9,14 +9,14 @@ from torch.nn.functional import elu
 from torch.testing import assert_close
 
 from foveal.fields.exploration import exploring_policy, fixed_draws, fresh_draws, random_policy
-from foveal.fields.q_learning import QLearner, bellman_targets
+from foveal.fields.q_learning import bellman_targets, means_over
 from foveal.fields.replay import Replay
 from foveal.fields.rewards import SHAPINGS, Potentials, episode_rewards
 from foveal.graph.fields import closed_neighbourhoods, grow, play
+from foveal.kernels.sparse import SparseRows
 from foveal.nn import GRARF
 from foveal.nn.constructor import GreedyPolicy
 from foveal.nn.inputs import as_features
-from foveal.training.options import Options
 
 NODES, STEPS = 25, 4
 GRAPH = nx.gnm_random_graph(NODES, 30, seed=1)
@@ -85,8 +85,9 @@ def test_action_values_and_targets_follow_the_equations(x):
     first, second = printed_values(constructor)
     for step, move in enumerate(random_moves()):
         rewards = torch.linspace(-1, 1, NODES)
-        values = constructor(x, AROUND, move)
-        targets = bellman_targets(GreedyPolicy(constructor, x, AROUND), move, rewards, 0.9)
+        values = constructor(x, means := means_over(AROUND, x), move)
+        policy = GreedyPolicy(constructor, x, AROUND, means if step % 2 else None)
+        targets = bellman_targets(policy, move, rewards, 0.9)
         for row in range(NODES):
             members, after = members_of(move.fields, row), members_of(move.outcome, row)
             contact, node = int(move.contacts[row]), int(move.nodes[row])
@@ -105,9 +106,10 @@ def test_the_state_aware_policy_maximises_the_values_that_are_trained():
     policy, move = GreedyPolicy(constructor, X, AROUND), random_moves()[2]
     contacts, best_first = policy.best_contacts(move.fields, move.steps)
     nodes, best_second = policy.best_nodes(move.fields, move.steps, contacts)
-    values = constructor(X, AROUND, move._replace(contacts=contacts, nodes=nodes))
+    means = means_over(AROUND, X)
+    values = constructor(X, means, move._replace(contacts=contacts, nodes=nodes))
     assert_close(values, (best_first, best_second))
-    assert (constructor(X, AROUND, move)[0] <= best_first + 1e-6).all()
+    assert (constructor(X, means, move)[0] <= best_first + 1e-6).all()
 
 
 @pytest.mark.parametrize("x", [X.numpy(), sparse.csr_array(X.numpy())])
@@ -158,15 +160,10 @@ def test_a_hub_needs_nothing_of_size_nodes_times_degree():
     assert (fields.members[:, 1] == policy.node_keys.argmax()).all()
 
 
-def test_a_learner_takes_other_candidates():
-    cut = closed_neighbourhoods(EDGE_INDEX[:, :10], NODES)
-    options, rng = Options(field_size=STEPS), np.random.default_rng(0)
-    learner = QLearner(network("printed").constructor, X, AROUND, options, rng, candidates=cut)
-    fields = learner.play(CENTRES, epoch=0)[-1].outcome
-    joined = fields.via >= 0
-    used = {
-        frozenset(pair)
-        for pair in zip(fields.via[joined].tolist(), fields.members[joined].tolist(), strict=True)
-    }
-    assert used
-    assert used <= {frozenset(pair) for pair in EDGE_INDEX[:, :10].T.tolist()}
+@pytest.mark.parametrize(("density", "kind"), [(0.01, SparseRows), (0.2, torch.Tensor)])
+def test_the_means_of_sparse_features_stay_sparse_while_that_pays(density, kind):
+    x = sparse.random_array((NODES, 200), density=density, format="csr", dtype="f4", rng=0)
+    means = means_over(AROUND, as_features(x))
+    assert isinstance(means, kind)
+    expected = [x.toarray()[sorted({v, *GRAPH[v]})].mean(0) for v in range(NODES)]
+    assert_close((means @ torch.eye(200)).numpy(), np.array(expected))

@@ -12,9 +12,12 @@ from foveal.fields.replay import Replay
 from foveal.graph.fields import Fields, Move, play
 from foveal.kernels.sparse import SparseRows
 from foveal.nn.constructor import Constructor, GreedyPolicy
-from foveal.nn.inputs import Features
+from foveal.nn.inputs import Features, as_features
 from foveal.training.options import Options
 from foveal.training.states import State
+
+# A dense product costs about an eighth as much for each entry.
+_DENSE_SHARE = 1 / 8
 
 
 class QLearner:
@@ -27,10 +30,10 @@ class QLearner:
         neighbourhoods: SparseRows,
         options: Options,
         rng: np.random.Generator,
-        candidates: SparseRows | None = None,
     ) -> None:
         self.constructor, self.options, self.rng = constructor, options, rng
-        self.x, self.neighbourhoods, self.candidates = x, neighbourhoods, candidates
+        self.x, self.neighbourhoods = x, neighbourhoods
+        self.means = means_over(neighbourhoods, x)
         self.replay, self.updates = Replay(options.replay, neighbourhoods.indptr.device), 0
         self.target = self._frozen_policy()
 
@@ -50,7 +53,7 @@ class QLearner:
             self.target = self._frozen_policy()
         members, via, *action, rewards = self.replay.sample(self.options.batch_size, self.rng)
         move = Move(Fields(members, via), *action)
-        values = self.constructor(self.x, self.neighbourhoods, move)
+        values = self.constructor(self.x, self.means, move)
         targets = bellman_targets(self.target, move, rewards, self.options.discount)
         return huber_loss(torch.stack(values), torch.stack(targets))
 
@@ -66,7 +69,16 @@ class QLearner:
         frozen = deepcopy(self.constructor)
         if weights is not None:
             frozen.load_state_dict(weights)
-        return GreedyPolicy(frozen, self.x, self.neighbourhoods, self.candidates)
+        return GreedyPolicy(frozen, self.x, self.neighbourhoods, self.means)
+
+
+def means_over(neighbourhoods: SparseRows, x: Features) -> Features:
+    """Taken once, since the hubs in a batch of moves reach most of the graph."""
+    if isinstance(x, Tensor):
+        return neighbourhoods.averaging() @ x
+    means = neighbourhoods.averaging().to_scipy() @ x.to_scipy()
+    is_full = means.nnz > _DENSE_SHARE * len(x) * x.width
+    return as_features(means.toarray() if is_full else means, x.indptr.device)
 
 
 def bellman_targets(

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
@@ -64,6 +65,15 @@ class SparseRows:
     def rows(self) -> Tensor:
         """The row of each entry."""
         return torch.repeat_interleave(self.sizes, output_size=len(self.indices))
+
+    @property
+    def edge_index(self) -> Tensor:
+        """The inverse of `from_edge_index`: (2, entries)."""
+        return torch.stack([self.indices.long(), self.rows])
+
+    def to_scipy(self) -> sparse.csr_array:
+        parts = tuple(array(part.cpu()) for part in (self.values, self.indices, self.indptr))
+        return sparse.csr_array(parts, shape=(len(self), self.width))
 
     def to(self, device: torch.device) -> Self:
         if device == self.indptr.device:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple, Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,9 +19,10 @@ from foveal.kernels.sparse import SparseRows
 from foveal.methods.field_reasons import sage_reasons
 from foveal.methods.model import Model, for_both
 from foveal.methods.reasons import Explainer, Reasons, contrast
+from foveal.methods.whole_graph import row_floats
 from foveal.nn.constructor import GreedyPolicy
 from foveal.nn.grarf import GRARF
-from foveal.nn.inputs import Features, as_features
+from foveal.nn.inputs import Features, as_features, as_links
 from foveal.nn.sage import SageEvaluator
 from foveal.training.loop import Trainer, batched
 from foveal.training.options import Options
@@ -37,8 +37,7 @@ class View(NamedTuple):
     @classmethod
     def of(cls, inputs: Inputs, device: torch.device) -> Self:
         links = inputs.graph.links
-        edge_index = torch.from_numpy(np.stack([links.rows, links.indices]))
-        neighbourhoods = closed_neighbourhoods(edge_index, links.size).to(device)
+        neighbourhoods = closed_neighbourhoods(as_links(links).edge_index, links.size).to(device)
         return cls(as_features(whole(inputs.x), device), neighbourhoods)
 
     def centres(self, rows: Index) -> Tensor:
@@ -75,6 +74,9 @@ class GrownFieldModel(Model):
     def working_bytes(self, inputs: Inputs, training: bool) -> int:
         # The constructor, and in training its target too, holds a few vectors for every node.
         features = 0 if is_sparse(inputs.x) else 2 * inputs.x.shape[1]
+        if training:  # The means over neighbours, which fill more of a row than its own features.
+            degree = 1 + 2 * inputs.graph.num_edges // max(len(inputs.graph), 1)
+            features += 3 * min(inputs.x.shape[1], degree * row_floats(inputs.x))
         nodes = 4 * len(inputs.graph) * (features + (8 if training else 4) * self.options.width)
         edges = MEANS_BYTES * inputs.graph.num_edges
         return nodes + edges + super().working_bytes(inputs, training)

@@ -28,12 +28,12 @@ class Constructor(nn.Module):
         means = fields.means(len(encodings)) @ encodings
         return self.state_encoder(torch.cat([encodings[fields.centres], means], 1))
 
-    def forward(self, x: Features, neighbourhoods: SparseRows, move: Move) -> tuple[Tensor, Tensor]:
-        """`Q₁` and `Q₂` of the moves. Only the nodes that they involve are encoded."""
+    def forward(self, x: Features, means: Features, move: Move) -> tuple[Tensor, Tensor]:
+        """`Q₁` and `Q₂` of the moves. `means` holds the mean of `x` over each `N(v)`."""
         named = torch.column_stack([move.fields.members, move.contacts, move.nodes])
         nodes = named[named >= 0].unique()
         local = torch.searchsorted(nodes, named).masked_fill(named < 0, -1)
-        encodings = self.encoder(x, nodes, neighbourhoods[nodes].averaging())
+        encodings = self.encoder.averaged(x[nodes], means[nodes])
         states = self.states(encodings, move.fields._replace(members=local[:, :-2]))
         contacts, chosen = (encodings.index_select(0, local[:, column]) for column in (-2, -1))
         elapsed = _elapsed(move.fields, move.steps)
@@ -56,13 +56,15 @@ class GreedyPolicy:
         constructor: Constructor,
         x: Features,
         neighbourhoods: SparseRows,
-        candidates: SparseRows | None = None,
+        means: Features | None = None,
     ) -> None:
-        """Row `v` of `candidates` lists what contact `v` offers; by default all of `N(v)`."""
-        self.constructor = constructor
-        self.candidates = neighbourhoods if candidates is None else candidates
-        nodes = torch.arange(len(x), device=neighbourhoods.indptr.device)
-        self.encodings = constructor.encoder(x, nodes, neighbourhoods.averaging())
+        """`means` are as for `Constructor`, where they are at hand."""
+        self.constructor, self.candidates = constructor, neighbourhoods
+        if means is None:
+            nodes = torch.arange(len(x), device=neighbourhoods.indptr.device)
+            self.encodings = constructor.encoder(x, nodes, neighbourhoods.averaging())
+        else:
+            self.encodings = constructor.encoder.averaged(x, means)
         self.contact_keys = constructor.head.contact_key(self.encodings)
         self.node_keys = constructor.head.node_key(self.encodings)
 

@@ -133,8 +133,7 @@ class Recurrent(nn.Module):
         links, attributes = incoming(edges, nodes, edge_attr)
         if self.directions == 1:
             return [(links, attributes)]
-        backwards = torch.stack([links.rows, links.indices.long()])
-        return [(links, attributes), incoming(backwards, nodes, attributes)]
+        return [(links, attributes), incoming(links.edge_index.flip(0), nodes, attributes)]
 
 
 def log_degrees(degrees: Tensor) -> Tensor:

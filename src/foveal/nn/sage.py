@@ -25,6 +25,10 @@ class SageLayer(nn.Module):
             others = self.others(means @ x)
         return nn.functional.elu(self.own(x[centres]) + others)
 
+    def averaged(self, own: Features, means: Features) -> Tensor:
+        """The same, from the rows `x_u` and their means, (rows, in) each."""
+        return nn.functional.elu(self.own(own) + self.others(means))
+
 
 class SageEvaluator(nn.Module):
     """A `SageLayer` over each centre's field, then one dense layer: (rows, out)."""

@@ -12,7 +12,7 @@ from foveal.graph.arrays import Bools, Floats, Ints
 from foveal.methods.field import FieldModel
 from foveal.methods.grarf import GRARFModel
 from foveal.methods.model import Model
-from foveal.nn.inputs import as_features
+from foveal.nn.inputs import as_features, as_links
 from foveal.training.problem import Inputs
 
 QUANTILES = (0.025, 0.25, 0.5, 0.75, 0.975, 1.0)
@@ -88,8 +88,7 @@ def noise_in_fields(members: Ints, inputs: Inputs, rows: Ints, is_noise: Bools) 
 
 
 def _edge_index(inputs: Inputs) -> torch.Tensor:
-    links = inputs.graph.neighbours[0]
-    return torch.from_numpy(np.stack([links.indices, links.rows]).astype(np.int64))
+    return as_links(inputs.graph.neighbours[0]).edge_index
 
 
 def _short(values: Floats) -> list[float]:
