@@ -6,15 +6,14 @@ from abc import abstractmethod
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric import nn as geometric
 
 from foveal.graph.devices import Index
-from foveal.kernels.sparse import SparseRows
 from foveal.methods.columns import column_parts
 from foveal.methods.gradients import mean_gradients
 from foveal.methods.neighbourhoods import among, ball
 from foveal.methods.reasons import Reasons, ScoringExplainer, contrast
 from foveal.methods.whole_graph import Part, WholeGraphModel
+from foveal.nn import summing
 from foveal.nn.inputs import Dropout, FeatureLinear
 from foveal.training.options import Options
 from foveal.training.problem import Inputs, Shape
@@ -35,8 +34,8 @@ class LayerStack(WholeGraphModel):
     """The hops that one layer reads."""
     margin = 0
     """One where the degrees of the farthest nodes count, so that a further ring must be there."""
-    messages = (0, 1)
-    """The copies of its messages that a layer keeps for gradients, and holds at once besides."""
+    edge_floats = 12
+    """The numbers that a layer holds for each end of an edge."""
 
     @staticmethod
     @abstractmethod
@@ -53,11 +52,11 @@ class LayerStack(WholeGraphModel):
         return self.output(self.dropout(self.states_at(part, places)))
 
     def states_at(self, part: Part, places: Index) -> Tensor:
-        return self._states(self.first(part.x), _edge_index(part.links))[places]
+        return self._states(self.first(part.x), part.links.edge_index)[places]
 
     def pass_floats(self, training: bool) -> tuple[int, int]:
         width, kept = self.options.width, self.options.depth * training
-        return width * (6 + 8 * kept), 12 + width * (self.messages[0] * kept + self.messages[1])
+        return width * (6 + 8 * kept), self.edge_floats * (1 + kept)
 
     @torch.no_grad()
     def part_explainer(self, part: Part, inputs: Inputs) -> ScoringExplainer:
@@ -66,7 +65,7 @@ class LayerStack(WholeGraphModel):
         def explain(place: int, output: int) -> Reasons:
             hops = self.reach * len(self.layers) + self.margin
             nodes, sizes = ball([part.links], np.array([place]), hops)
-            edge_index, own = _edge_index(among(part.links, nodes, nodes)), embedded[nodes]
+            edge_index, own = among(part.links, nodes, nodes).edge_index, embedded[nodes]
             direction, blank = contrast(self.task, output), self.first.bias
             assert blank is not None
             base, (gradients,) = mean_gradients(
@@ -90,44 +89,46 @@ class LayerStack(WholeGraphModel):
 
 
 class GCN(LayerStack):
-    margin, messages = 1, (0, 2)
+    margin = 1
 
     @staticmethod
     def layer(width: int) -> nn.Module:
-        return geometric.GCNConv(width, width)
+        return summing.GCN(width, width)
 
 
 class SAGE(LayerStack):
     @staticmethod
     def layer(width: int) -> nn.Module:
-        return geometric.SAGEConv(width, width)
+        return summing.SAGE(width, width)
 
 
 class GAT(LayerStack):
-    messages = (2, 3)
+    edge_floats = 12 + 6 * _HEADS
 
     @staticmethod
     def layer(width: int) -> nn.Module:
         heads = math.gcd(width, _HEADS)
-        return geometric.GATConv(width, width // heads, heads=heads)
+        return summing.GAT(width, width // heads, heads=heads)
 
 
 class GIN(LayerStack):
     @staticmethod
     def layer(width: int) -> nn.Module:
-        return geometric.GINConv(
-            nn.Sequential(
-                nn.Linear(width, width), nn.LayerNorm(width), nn.ReLU(), nn.Linear(width, width)
-            )
-        )
+        return gin_layer(width)
 
 
 class MixHop(LayerStack):
-    reach, margin, messages = 2, 1, (0, 2)
+    reach, margin, edge_floats = 2, 1, 24
 
     @staticmethod
     def layer(width: int) -> nn.Module:
         return _MixHopLayer(width)
+
+
+def gin_layer(width: int) -> nn.Module:
+    """Xu et al. 2019, with LayerNorm."""
+    inner = nn.Linear(width, width), nn.LayerNorm(width), nn.ReLU(), nn.Linear(width, width)
+    return summing.GIN(nn.Sequential(*inner))
 
 
 class _MixHopLayer(nn.Module):
@@ -136,11 +137,7 @@ class _MixHopLayer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
-        self.conv = geometric.MixHopConv(width, math.ceil(width / 3), powers=[0, 1, 2])
+        self.conv = summing.MixHop(width, math.ceil(width / 3), powers=[0, 1, 2])
 
     def forward(self, states: Tensor, edge_index: Tensor) -> Tensor:
         return self.conv(states, edge_index)[:, : self.width]
-
-
-def _edge_index(links: SparseRows) -> Tensor:
-    return torch.stack([links.indices.long(), links.rows])

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric import nn as geometric
 
+from foveal.methods.baselines import gin_layer
 from foveal.methods.graphs.mlp import head
 from foveal.methods.graphs.network import GraphNetwork, Pass
 from foveal.methods.graphs.tensors import GraphTensors
@@ -34,7 +35,7 @@ class PooledStack(GraphNetwork):
         self.head = head(pooled + shape.item_features, task.outputs, options)
 
     def over(self, batch: GraphTensors) -> Pass:
-        edge_index = torch.stack([batch.links.indices.long(), batch.links.rows])
+        edge_index = batch.links.edge_index
 
         def run(x: Features, columns: Tensor) -> Tensor:
             pooled = self.pooled(self.first(x), edge_index, batch.owners, batch.graphs)
@@ -44,15 +45,10 @@ class PooledStack(GraphNetwork):
 
 
 class GIN(PooledStack):
-    """Xu et al. 2019, with LayerNorm. Every layer's states are pooled."""
+    """Xu et al. 2019. Every layer's states are pooled."""
 
     def build(self, width: int, depth: int) -> int:
-        def perceptron() -> nn.Module:
-            return nn.Sequential(
-                nn.Linear(width, width), nn.LayerNorm(width), nn.ReLU(), nn.Linear(width, width)
-            )
-
-        self.layers = nn.ModuleList(geometric.GINConv(perceptron()) for _ in range(depth))
+        self.layers = nn.ModuleList(gin_layer(width) for _ in range(depth))
         return width * (depth + 1)
 
     def pooled(self, states: Tensor, edge_index: Tensor, batch: Tensor, graphs: int) -> Tensor:
