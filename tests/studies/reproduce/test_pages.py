@@ -137,7 +137,7 @@ def test_curves_are_judged_by_when_they_turn_up():
         losses = 0.5 + 0.02 * key[1] * 0.5**epochs + 0.01 * (epochs - turn).clip(0) + noise
         return {"val_losses": losses.tolist()}
 
-    expected = [[HELD] * 2, [HELD] * 2, [HELD], [HELD, FAILED], [HELD], [FAILED]]
+    expected = [[HELD] * 2, [HELD] * 2, [HELD], [HELD, FAILED], [HELD], [CHANGED]]
     assert verdicts("drgnn-figure-1", result) == expected
 
 

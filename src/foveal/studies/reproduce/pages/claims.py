@@ -8,8 +8,8 @@ from foveal.studies.reproduce.pages.page import Page, table
 
 _VERDICTS = {
     HELD: "the paper's own method meets the rule",
-    CHANGED: "`grarf` does not, and `field` does",
-    FAILED: "neither does",
+    CHANGED: "it does not, and Foveal's does: `field` for GRARF, `recurrent` for DRGNN",
+    FAILED: "no method that was put to the rule meets it",
     UNMEASURED: "some run that the rule needs is missing",
 }
 _UNTESTED = (

@@ -4,9 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
-from foveal.studies.reproduce.pages.cells import Cells
+from foveal.studies.reproduce.pages.cells import Cell, Cells
 from foveal.studies.reproduce.pages.claim import Case, Claim, Finding, judged
-from foveal.studies.reproduce.pages.drgnn_depth import DIVERGENCE, course_of, weights_at
+from foveal.studies.reproduce.pages.drgnn_depth import (
+    DIVERGENCE,
+    course_of,
+    recurrent_weights,
+    weights_at,
+)
 from foveal.studies.reproduce.pages.page import METHOD_NAMES
 from foveal.studies.reproduce.protocols import DEPTHS, VARIANTS
 from foveal.studies.reproduce.runs import COUNT
@@ -32,12 +37,12 @@ def of_depth(cells: Cells, page: str) -> Iterator[Claim]:
         calmer = sum(own < other for own, other in zip(leaky, linear, strict=True))
         return calmer >= 3, f"linear {_by_depth(linear)}; LeakyReLU {_by_depth(leaky)}"
 
-    def grows_by(name: str, most: float) -> list[Case]:
-        def test() -> Finding:
-            counts = [getattr(weights_at(depth, cells["nci1", COUNT]), name) for depth in DEPTHS]
-            return max(counts) <= most * counts[0], _by_depth(counts)
+    def grows_by(most: float, *counters: tuple[str, Callable[[int, Cell], int]]) -> list[Case]:
+        def test(name: str, count: Callable[[int, Cell], int]) -> Finding:
+            counts = [count(depth, cells["nci1", COUNT]) for depth in DEPTHS]
+            return max(counts) <= most * counts[0], f"`{name}` {_by_depth(counts)}"
 
-        return [judged("NCI1", [cells["nci1", COUNT]], test)]
+        return [judged("NCI1", [cells["nci1", COUNT]], *(partial(test, *one) for one in counters))]
 
     yield Claim(
         "Deeper networks start from a worse loss",
@@ -67,13 +72,17 @@ def of_depth(cells: Cells, page: str) -> Iterator[Claim]:
         "The convolutions' weights stay constant in depth",
         "Their number is the same at every k.",
         page,
-        grows_by("convolutions_shared", 1),
+        grows_by(1, ("drgnn", lambda *at: weights_at(*at).convolutions_shared)),
     )
     yield Claim(
         "Depth brings no substantial increase in the model's weights",
         "At k = 15 the whole model has at most half as many again as at k = 3.",
         page,
-        grows_by("model_shared", 1.5),
+        grows_by(
+            1.5,
+            ("drgnn", lambda *at: weights_at(*at).model_shared),
+            ("recurrent", recurrent_weights),
+        ),
     )
 
 

@@ -9,6 +9,7 @@ from torch import nn
 
 from foveal.graph.arrays import Floats
 from foveal.nn.drgnn import DRGNN
+from foveal.nn.graph_recurrent import GraphRecurrent
 from foveal.studies.reproduce.pages.cells import Cell, Cells
 from foveal.studies.reproduce.pages.page import METHOD_NAMES, Page, table
 from foveal.studies.reproduce.pages.pictures import BLUE, GREEN, ORANGE, RED, label, panels
@@ -57,6 +58,14 @@ def weights_at(depth: int, counted: Cell) -> Weights:
     totals = [sum(one.numel() for one in module.parameters()) for module in (model, unshared)]
     dense = sum(one.numel() for one in model.readout.parameters())
     return Weights(totals[0] - dense, totals[1] - dense, *totals)
+
+
+def recurrent_weights(depth: int, counted: Cell) -> int:
+    """Of Foveal's own network for whole graphs, at the paper's width."""
+    sizes, width = counted.records[0]["result"], DRGNN_SETTINGS["nci1"].width
+    with torch.device("meta"):
+        model = GraphRecurrent(sizes["features"], sizes["classes"], width=width, depth=depth)
+    return sum(one.numel() for one in model.parameters())
 
 
 def figure_1(cells: Cells) -> Page:
