@@ -10,27 +10,10 @@ import pytest
 from samples import community_graph, community_tables, cycles_and_paths
 
 import foveal
-from foveal.cli.app import main
 from foveal.cli.shared import figure
 
 DATA = "nodes.csv --edges edges.csv"
 FIT = f"fit {DATA} --target label --method field --epochs 5"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for table, name in zip(community_tables(), ("nodes", "edges"), strict=True):
-        table.write_csv(f"{name}.csv")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert stop.value.code == status, printed.err
-        return printed
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -229,3 +212,19 @@ def test_a_failed_save_leaves_the_old_model_whole(run, any_model, monkeypatch):
     monkeypatch.setattr("os.fsync", full_disk)
     refused(run, f"{FIT} --epochs 1 --out model --force", "No space left")
     assert foveal.load("model").method == "mlp"
+
+
+@pytest.mark.filterwarnings("always::UserWarning")
+@pytest.mark.parametrize(
+    ("method", "flag", "is_idle"),
+    [
+        ("mlp", "--effort low", True),
+        ("mlp", "--activation linear", True),
+        ("mlp", "--field-size 4", True),
+        ("pagerank-field", "--field-size 4", False),
+    ],
+)
+def test_a_flag_that_the_method_does_not_read_is_pointed_out(run, method, flag, is_idle):
+    line = f"fit nodes.csv --edges edges.csv --target label --epochs 1 --method {method} {flag}"
+    said = run(f"{line} --out model").err
+    assert (f"Warning: {flag.split()[0]} has no effect on '{method}'" in said) == is_idle

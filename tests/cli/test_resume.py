@@ -6,9 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
-from samples import community_tables
 
-from foveal.cli.app import main
 from foveal.errors import InputError
 from foveal.estimators import fitting
 from foveal.estimators.folder import check_destination
@@ -16,22 +14,6 @@ from foveal.training.loop import Trainer
 
 FIT = "fit nodes.csv --edges edges.csv --target label --patience 0 --threads 1"
 SHORT = f"{FIT} --method mlp --epochs 3 --out model"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for table, name in zip(community_tables(), ("nodes", "edges"), strict=True):
-        table.write_csv(f"{name}.csv")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        said = capsys.readouterr().err
-        assert stop.value.code == status, said
-        return said
-
-    return run
 
 
 def results(folder):
@@ -45,15 +27,15 @@ def test_a_stopped_fit_is_resumed_or_forced_but_not_lost(run, monkeypatch, flag)
 
     with monkeypatch.context() as patch:
         patch.setattr(fitting, "Trainer", stopped)
-        assert "run the same command with --resume" in run(SHORT, 143)
-    assert "go on with --resume, or start afresh with --force" in run(SHORT, 2)
-    assert "epochs 3 (now 4)" in run(f"{SHORT} --epochs 4 --resume", 2)
-    assert ("going on after epoch 1" in run(f"{SHORT} {flag}")) == (flag == "--resume")
+        assert "run the same command with --resume" in run(SHORT, 143).err
+    assert "go on with --resume, or start afresh with --force" in run(SHORT, 2).err
+    assert "epochs 3 (now 4)" in run(f"{SHORT} --epochs 4 --resume", 2).err
+    assert ("going on after epoch 1" in run(f"{SHORT} {flag}").err) == (flag == "--resume")
     assert not Path("model.checkpoint").exists()
 
 
 def test_resuming_with_no_checkpoint_starts_afresh(run):
-    assert "There is no model.checkpoint; starting afresh" in run(f"{SHORT} --resume")
+    assert "There is no model.checkpoint; starting afresh" in run(f"{SHORT} --resume").err
 
 
 @pytest.mark.slow
@@ -71,7 +53,7 @@ def test_a_killed_process_resumes_to_the_same_model(run, number, status):
     os.kill(process.pid, number)
     assert "Traceback" not in process.communicate()[1]
     assert process.returncode == status
-    assert "Resuming from" in run(f"{line} --out model --resume")
+    assert "Resuming from" in run(f"{line} --out model --resume").err
     run(f"{line} --out unbroken")
     assert results("model") == results("unbroken")
 

@@ -168,7 +168,7 @@ def test_a_checkpoint_that_cannot_be_written_warns_once(tmp_path, monkeypatch):
     graph, keywords = community_graph(60), QUICK | {"method": "mlp"}
     with pytest.warns(UserWarning, match="cannot be written.*the fit goes on") as warned:
         model = foveal.NodeClassifier(**keywords).fit(graph, checkpoint=tmp_path / "file" / "in")
-    assert len(warned) == 1
+    assert sum("cannot be written" in str(one.message) for one in warned) == 1
     assert_same(model, foveal.NodeClassifier(**keywords).fit(graph))
 
 

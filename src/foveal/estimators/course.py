@@ -18,7 +18,7 @@ from foveal.estimators.split_rules import is_rule
 from foveal.estimators.splitting import Division
 from foveal.graph.data import Data
 from foveal.graph.origin import Split
-from foveal.methods.table import find_method
+from foveal.methods.table import find_method, warn_of_idle_options
 from foveal.training.checkpoint import Checkpoint
 from foveal.training.checkpoint_folder import Identity
 from foveal.training.progress import Progress
@@ -81,6 +81,7 @@ def course_of(
     question = ask(data, settings, targets)
     settings = question.settings
     find_method(settings.method, question.data.level).defaults.updated(settings.options)
+    warn_of_idle_options(settings.method, question.data.level, settings.options)
     folds = question.folds(split, settings.cv) if settings.cv else []
     if folds and fold is None and _come_with_names(question.data, split, len(folds)):
         division, first = folds[0], 2

@@ -1,9 +1,10 @@
 """The table of methods. Adding one is adding a line here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
+from warnings import warn
 
 from foveal.errors import InputError, listed, unknown
 from foveal.methods.model import Model
@@ -92,6 +93,24 @@ METHODS = {
         "trees": _method("graphs.trees:GraphTreesModel", width=256, **_TREES),
     },
 }
+
+
+# The options with a flag of their own that only a few methods read.
+_READ_BY: dict[str, dict[str, tuple[str, ...]]] = {
+    "effort": {"node": ("auto",), "graph": ("auto",)},
+    "activation": {"graph": ("drgnn",)},
+    "field_size": {
+        "node": ("auto", "field", "grarf", "random-field", "pagerank-field"),
+        "link": ("auto", "field"),
+    },
+}
+
+
+def warn_of_idle_options(name: str, level: str, given: Iterable[str]) -> None:
+    for option in given:
+        if option in _READ_BY and name not in _READ_BY[option].get(level, ()):
+            flag = option.replace("_", "-")
+            warn(f"--{flag} has no effect on {name!r} for {level}-level data", stacklevel=2)
 
 
 def find_method(name: str, level: str) -> Method:
