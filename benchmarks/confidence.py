@@ -17,7 +17,8 @@ import foveal
 from foveal.estimators.coverage import coverage_figures, misfits_of
 from foveal.estimators.fitting import fit_prepared
 from foveal.estimators.preparing import ask
-from foveal.estimators.settings import Settings, using_threads
+from foveal.estimators.settings import Settings
+from foveal.estimators.torch_state import using_threads
 from foveal.training.calibration import Calibration
 from foveal.training.conformal import Conformal
 from foveal.training.progress import Progress

@@ -65,9 +65,9 @@ def test_every_node_method(name):
     inputs = model.fitted_.arrange(GRAPH)[0].inputs
     logits = model.fitted_.model.predict(inputs, np.array([69, 3, 40, 11]))
     assert [one.score for one in found] == pytest.approx(logits.amax(1) - logits.mean(1), abs=1e-4)
-    vectors = model.fitted_.model.embed(inputs, np.arange(70))
+    vectors = model.fitted_.model.embedder(inputs)(np.arange(70))
     np.testing.assert_allclose(
-        model.fitted_.model.embed(inputs, np.array([40, 3])), vectors[[40, 3]], atol=1e-5
+        model.fitted_.model.embedder(inputs)(np.array([40, 3])), vectors[[40, 3]], atol=1e-5
     )
 
 
@@ -121,7 +121,7 @@ def test_a_pair_has_two_centres():
     fitted = foveal.LinkPredictor(**QUICK).fit(GRAPH).fitted_
     for one in explain(fitted, GRAPH, pairs.ids[:6].to_list()):
         check(one, centres=one.id.split())
-    assert fitted.model.embed(fitted.arrange(pairs)[0].inputs, np.arange(3)).shape == (3, 64)
+    assert fitted.model.embedder(fitted.arrange(pairs)[0].inputs)(np.arange(3)).shape == (3, 64)
 
 
 def test_a_whole_graph_lists_its_nodes_and_edges():

@@ -56,7 +56,7 @@ def test_a_report_agrees_with_the_model_and_repeats(fit):
     assert chances == pytest.approx(np.sort(outcomes.model.chances[~right])[::-1][:6])
 
     state = torch.get_rng_state()
-    assert reporting.make_report(*arguments) == report_page(report)
+    assert reporting.make_report(lambda: reporting.gather(*arguments)) == report_page(report)
     assert torch.equal(state, torch.get_rng_state())
 
 

@@ -44,7 +44,7 @@ def compare(
 
     from foveal.cluster.session import connected
     from foveal.estimators.preparing import ask
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
     from foveal.studies.compare import compare as run
     from foveal.training.progress import Progress
 

@@ -21,7 +21,7 @@ def demo(
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("foveal-demo"),
 ) -> None:
     """Predict fraud in a synthetic graph of accounts, then the activity of real molecules."""
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
 
     # On so little data a second thread gains little, and on a busy machine it loses much.
     with using_threads(1):

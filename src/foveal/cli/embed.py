@@ -29,7 +29,7 @@ def embed(
     """Write the model's vector for every row of DATA, in its order."""
     from foveal.cli.output import check_output, write_tables
     from foveal.estimators.folder import load_model
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
 
     check_output(out)
     fitted = load_model(model, device)

@@ -21,7 +21,7 @@ def evaluate(
     """Score a model: on the test rows of its own data, or on every labelled row of other data."""
     from foveal.estimators.evaluating import evaluate as score
     from foveal.estimators.folder import load_model
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
 
     fitted = load_model(model, device)
     with using_threads(threads):

@@ -29,7 +29,8 @@ def explain(
     """Write what each prediction rests on."""
     from foveal.estimators import explaining
     from foveal.estimators.folder import load_model
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
+    from foveal.graph.data import item_count
 
     if out.is_dir() or out.suffix.lower() not in (".jsonl", ".html"):
         raise InputError(f"{out}: name a file that ends in .jsonl or .html")
@@ -42,7 +43,7 @@ def explain(
                 from foveal.reports.pages import check_page_size, explanations_page
                 from foveal.reports.text import file_name
 
-                items = len(item) if item else read.origin.items or len(read)
+                items = len(item) if item else item_count(read)
                 check_page_size(count := items * len(fitted.labels.targets.names))
                 title = f"Explanations for {file_name(read.origin.name)}"
                 file.write(explanations_page(explanations, title))

@@ -51,7 +51,7 @@ def fit(
     from foveal.estimators.course import course_of
     from foveal.estimators.fitting import fit_model
     from foveal.estimators.folder import check_destination, save_model
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
     from foveal.training.checkpoint import Checkpoint
     from foveal.training.progress import Progress
 

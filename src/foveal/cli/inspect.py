@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from foveal.cli.data_options import DataOptions, with_data_options
+from foveal.cli.shared import AsJson
 from foveal.errors import printable
 
 _MOST_SHOWN = 20
@@ -20,7 +21,7 @@ def inspect(
         str | None,
         typer.Option(help="binary, multiclass, multilabel or regression; inferred by default."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show what was read, how each column is treated, and what looks wrong."""
     from foveal.features.summary import summarise

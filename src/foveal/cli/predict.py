@@ -39,7 +39,7 @@ def predict(
     """Write a prediction for every row of DATA, in its order, or for the items named."""
     from foveal.cli.output import check_output, write_tables
     from foveal.estimators.folder import load_model
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
 
     check_device(device, cluster)
     check_output(out)

@@ -45,7 +45,7 @@ def tune(
     from foveal.cluster.session import connected
     from foveal.estimators.folder import check_destination, save_model
     from foveal.estimators.preparing import ask
-    from foveal.estimators.settings import using_threads
+    from foveal.estimators.torch_state import using_threads
     from foveal.studies.tune import tune as search
     from foveal.training.progress import Progress
 

@@ -26,7 +26,7 @@ from foveal.estimators.given_labels import label_table
 from foveal.estimators.keywords import Keywords
 from foveal.estimators.links import as_pairs
 from foveal.estimators.scores import plain_score
-from foveal.estimators.settings import using_threads
+from foveal.estimators.torch_state import using_threads
 from foveal.estimators.unread import warn_of_unread
 from foveal.graph.arrays import Floats
 from foveal.graph.data import Data

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from warnings import warn
 
 import torch
@@ -12,7 +13,8 @@ from foveal.estimators.fitted import Fitted, Memory, Scored
 from foveal.estimators.page import Page
 from foveal.estimators.posing import as_in_training
 from foveal.estimators.preparing import Prepared
-from foveal.estimators.settings import Settings, seeded
+from foveal.estimators.settings import Settings
+from foveal.estimators.torch_state import seeded
 from foveal.features.targets import labelled
 from foveal.graph.arrays import Ints
 from foveal.methods.model import Model
@@ -49,12 +51,12 @@ def finished(
         return fitted.metrics(labels.expected(part.scores), y) if len(y) else {}
 
     def report() -> str:
-        from foveal.estimators.reporting import make_report
+        from foveal.estimators.reporting import gather, make_report
 
         held_out = [part for part in (test, val) if len(part.items)]
         with seeded(settings.seed):
             shown = held_out[0] if held_out else scored("train", problem.inputs, problem.train)
-            return make_report(recorded, data, arranged, shown, remarks, problem)
+            return make_report(partial(gather, recorded, data, arranged, shown, remarks, problem))
 
     sizes = {"train": len(problem.train), "val": len(problem.val), "test": len(parts.test)}
     record = {

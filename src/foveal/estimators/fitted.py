@@ -22,7 +22,7 @@ from foveal.estimators.settings import Settings
 from foveal.estimators.tables import molecule_columns, prediction_table, vector_table
 from foveal.features.classes import has_label
 from foveal.features.encoder import FeatureEncoder
-from foveal.features.values import find_column
+from foveal.features.values import column_of
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data, graph_of, item_count
 from foveal.graph.origin import Split
@@ -169,7 +169,7 @@ class Fitted:
             raise InputError(f"name one column for each of the model's targets: {listed(targets)}")
         pairs = zip(targets, columns, strict=True)
         return pl.DataFrame(
-            {name: data.table[find_column(data.table, given, data.origin)] for name, given in pairs}
+            {name: column_of(data.table, given, data.origin) for name, given in pairs}
         )
 
     def _expecter(

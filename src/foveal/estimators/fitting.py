@@ -16,7 +16,8 @@ from foveal.estimators.finishing import finished
 from foveal.estimators.fitted import Fitted
 from foveal.estimators.preparing import Prepared
 from foveal.estimators.refitting import refitted
-from foveal.estimators.settings import Settings, seeded
+from foveal.estimators.settings import Settings
+from foveal.estimators.torch_state import seeded
 from foveal.graph.data import Data
 from foveal.graph.devices import find_device, within_memory
 from foveal.methods.ensemble import Ensemble

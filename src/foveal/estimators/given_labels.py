@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from foveal.errors import InputError
-from foveal.graph.data import Data
+from foveal.graph.data import Data, item_count
 
 
 def label_table(y: Any, data: Data, taken: Sequence[str] = ()) -> pl.DataFrame:
@@ -16,7 +16,7 @@ def label_table(y: Any, data: Data, taken: Sequence[str] = ()) -> pl.DataFrame:
         values = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
     except (TypeError, ValueError) as error:
         raise InputError(f"y cannot be read as an array of labels: {error}") from error
-    items = data.origin.items or len(data)
+    items = item_count(data)
     if values.ndim not in (1, 2) or len(values) not in (items, len(data)):
         raise InputError(f"y must have a row for each of the {items} items, not {values.shape}")
     columns = values.reshape(len(values), -1).T

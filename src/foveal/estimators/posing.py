@@ -13,7 +13,7 @@ from foveal.estimators.settings import Settings
 from foveal.estimators.splitting import Division
 from foveal.estimators.weighting import class_weights
 from foveal.features.encoder import FeatureEncoder
-from foveal.features.values import as_numbers, find_column
+from foveal.features.values import as_numbers, column_of
 from foveal.graph.arrays import Bools, Ints
 from foveal.graph.data import Data
 from foveal.graph.links import without_pairs
@@ -87,11 +87,11 @@ def counted(data: Data, weight: str | None) -> Bools:
     """A row of weight 0 counts as unlabelled, so that its label is no evidence either."""
     if weight is None:
         return np.ones(len(data), bool)
-    return as_numbers(data.table[find_column(data.table, weight, data.origin)], data.origin) != 0
+    return as_numbers(column_of(data.table, weight, data.origin), data.origin) != 0
 
 
 def _row_weights(data: Data, name: str, rows: Ints) -> Tensor:
-    column = data.table[find_column(data.table, name, data.origin)]
+    column = column_of(data.table, name, data.origin)
     weights = as_numbers(column, data.origin)[rows]
     wrong = rows[~(np.isfinite(weights) & (weights >= 0))]
     if len(wrong):

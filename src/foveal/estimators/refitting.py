@@ -9,8 +9,8 @@ from foveal.estimators.confidence import with_conformal
 from foveal.estimators.fitted import Fitted
 from foveal.estimators.posing import counted, pose
 from foveal.estimators.preparing import Prepared
-from foveal.estimators.settings import seeded
 from foveal.estimators.splitting import Division
+from foveal.estimators.torch_state import seeded
 from foveal.features.classes import UNKNOWN_CLASS
 from foveal.graph.data import readable
 from foveal.graph.origin import Split

@@ -3,7 +3,7 @@
 import os
 import platform
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -27,17 +27,9 @@ from foveal.training.calibration import Calibration
 from foveal.training.problem import Problem
 
 
-def make_report(
-    fitted: Fitted,
-    data: Data,
-    arranged: Arranged,
-    scored: Scored,
-    on_confidence: Sequence[str],
-    problem: Problem,
-) -> str:
-    """`fitted.record` is complete, and `on_confidence` are some of its remarks."""
+def make_report(gathered: Callable[[], Report]) -> str:
     try:
-        return report_page(gather(fitted, data, arranged, scored, on_confidence, problem))
+        return report_page(gathered())
     except Exception as error:  # The model is saved after this, and is worth more than its report.
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         warn(f"the report could not be drawn ({cause}); the model is unharmed", stacklevel=2)
@@ -52,6 +44,7 @@ def gather(
     on_confidence: Sequence[str],
     problem: Problem,
 ) -> Report:
+    """`fitted.record` is complete, and `on_confidence` are some of its remarks."""
     labels, targets = fitted.labels, fitted.labels.targets
     (part, inputs, items, scores), view = scored, replace(arranged, inputs=scored.inputs)
     truth = targets.encode(data.table, data.origin)[arranged.order[items]]

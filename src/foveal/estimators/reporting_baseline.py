@@ -8,7 +8,7 @@ from scipy import sparse
 from torch import Tensor
 
 from foveal.estimators.fitted import Fitted
-from foveal.estimators.settings import seeded
+from foveal.estimators.torch_state import seeded
 from foveal.graph.arrays import Ints, Matrix, at_most
 from foveal.methods.auto import AutoModel
 from foveal.methods.model import Model

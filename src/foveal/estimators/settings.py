@@ -1,12 +1,9 @@
 """What the user asks of a fit."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from numbers import Integral, Real
 from typing import Any
-
-import torch
 
 from foveal.errors import InputError
 from foveal.graph.devices import find_device
@@ -67,23 +64,3 @@ class Settings:
             "--min-recall": self.min_recall,
         }
         return {flag: value for flag, value in asked.items() if value is not None}
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Layers and dropout draw from torch's global generator; the caller's state is put back."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(int(seed))
-        yield
-
-
-@contextmanager
-def using_threads(threads: int | None) -> Iterator[None]:
-    before = torch.get_num_threads()
-    if threads is not None and not (isinstance(threads, Integral) and 1 <= threads <= 1024):
-        raise InputError(f"threads must be a whole number from 1 to 1024, not {threads!r}")
-    torch.set_num_threads(threads or before)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

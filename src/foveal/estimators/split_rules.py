@@ -15,7 +15,6 @@ from foveal.estimators.timeline import Timeline
 from foveal.features.values import find_column
 from foveal.graph.arrays import Bools, Ints
 from foveal.graph.data import Data, graph_of, is_molecular
-from foveal.graph.graph_set import GraphSet
 from foveal.graph.origin import Split
 from foveal.graph.splits import Shares, balanced_split, group_split, stratified_split, time_split
 
@@ -80,7 +79,7 @@ def scaffolds_for(data: Data, rows: Ints, rule: str | None, fewest: int) -> Ints
     name = data.origin.name
     if rule not in (None, "scaffold"):
         return None
-    if not (isinstance(data, GraphSet) and is_molecular(data)):
+    if not is_molecular(data):
         if rule is None:
             return None
         raise InputError(f"{name}: --split scaffold is for molecules; use random or group:COL")

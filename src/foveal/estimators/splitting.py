@@ -19,7 +19,7 @@ from foveal.estimators.split_rules import (
 from foveal.features.targets import Targets
 from foveal.features.values import find_column
 from foveal.graph.arrays import Bools, Ints
-from foveal.graph.data import Data, readable
+from foveal.graph.data import Data, item_count, readable
 from foveal.graph.origin import Split
 from foveal.graph.splits import group_folds, stratified_folds
 from foveal.readers.folds import fold_names, read_split
@@ -49,7 +49,7 @@ def divide(
         rows = rows_in_order(data, labelled)
         division = by_rule(data, rows, strata, split, np.random.default_rng(seed))
     elif isinstance(split, tuple | list):
-        division = Division(_given(split, data.origin.items or len(data), len(data)), "as given")
+        division = Division(_given(split, item_count(data), len(data)), "as given")
     else:
         division = Division(
             read_split(split, data, fold), f"fold {fold}" if fold else "from a file"

@@ -14,7 +14,7 @@ from foveal.features.encoder import FeatureEncoder
 from foveal.features.leaks import find_leaks
 from foveal.features.spelling import GAPS, TRUTHS, as_text, category_keys
 from foveal.features.targets import Targets
-from foveal.features.values import find_column
+from foveal.features.values import column_of
 from foveal.graph.arrays import Floats, Ints, positions_of
 from foveal.graph.data import Data, is_molecular, readable
 from foveal.graph.graph import Graph
@@ -80,7 +80,7 @@ def _odd_class_names(data: Data, targets: Targets) -> list[str]:
             f"{listed(alike)} count as different classes of {targets.names[0]!r}. If they are "
             "the same, spell them alike."
         )
-    column = data.table[find_column(data.table, targets.columns[0], data.origin)]
+    column = column_of(data.table, targets.columns[0], data.origin)
     lower = {name.lower() for name in names} - TRUTHS.keys()
     spellings = set(as_text(column.unique()).drop_nulls()) - set(names)
     if merged := sorted(name for name in spellings if name.lower() in lower):
@@ -94,7 +94,7 @@ def _odd_class_names(data: Data, targets: Targets) -> list[str]:
 def _unseen_classes(data: Data, targets: Targets, encoded: Ints | Floats) -> list[str]:
     if encoded.ndim == 2 or not (unseen := encoded == UNKNOWN_CLASS).any():
         return []
-    column = data.table[find_column(data.table, targets.columns[0], data.origin)]
+    column = column_of(data.table, targets.columns[0], data.origin)
     names = column.filter(pl.Series(unseen)).unique().sort()
     return [
         f"No training row has the class {listed(names)}, so it is never predicted. "
@@ -149,9 +149,7 @@ def _copies(
     share = f"{len(copies):,} of {len(suspects):,}"
     noun = "molecules" if is_molecular(data) else _NOUNS[data.level]
     example = f"{ids[0]} is the same as {ids[1]}"
-    if split is None:
-        fault = f"{share} labelled {noun} duplicate another ({example}). Test scores may flatter"
-    else:
-        fault = f"{share} test {noun} duplicate a training one ({example}). Test scores may flatter"
+    part, original = ("labelled", "another") if split is None else ("test", "a training one")
+    fault = f"{share} {part} {noun} duplicate {original} ({example}). Test scores may flatter"
     rule = "scaffold" if is_molecular(data) else "group:COL"
     return [f"{fault}; remove the copies, or keep them together with --split {rule}."]

@@ -14,7 +14,7 @@ from foveal.features.spelling import (
     are_truths,
     as_text,
     category_keys,
-    is_declared_category,
+    is_textual,
     without_zero_decimals,
 )
 from foveal.graph.arrays import Bools, Ints
@@ -31,7 +31,7 @@ def has_label(series: pl.Series) -> Bools:
     """False for gaps. "NA", "none" and the like are gaps only among numbers or yes and no."""
     if series.dtype.is_float():
         return series.is_not_nan().fill_null(False).to_numpy()
-    if series.dtype != pl.String and not is_declared_category(series):
+    if not is_textual(series):
         return series.is_not_null().to_numpy()
     text = series.cast(pl.String)
     distinct = text.drop_nulls().unique()

@@ -7,7 +7,7 @@ from scipy import sparse
 from foveal.chemistry.identity import first_listings
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.table import TableEncoder
-from foveal.features.values import find_column
+from foveal.features.values import column_of
 from foveal.graph.arrays import Bools, Floats, Ints, Matrix, owners_of
 from foveal.graph.data import Data, is_molecular
 from foveal.graph.graph import Graph
@@ -43,16 +43,16 @@ def signatures_of(data: Data, encoder: FeatureEncoder) -> Hashes:
     if isinstance(data, Graph):
         return _node_hashes(data, encoder)
     own = _row_hashes(data.table, encoder.items, len(data))
+    if is_molecular(data):
+        return mixed(own) + first_listings(data).astype(np.uint64)
     if isinstance(data, GraphSet):
-        if is_molecular(data):
-            return mixed(own) + first_listings(data).astype(np.uint64)
         return mixed(own) + _graph_hashes(data, encoder)
     ends = (data.ends if data.graph.directed else np.sort(data.ends, axis=1)).astype(np.uint64)
     return mixed(mixed(own + ends[:, 0]) + ends[:, 1])
 
 
 def _used(table: pl.DataFrame, encoder: TableEncoder) -> list[pl.Series]:
-    return [table[find_column(table, name, Origin())] for name in encoder.columns]
+    return [column_of(table, name, Origin()) for name in encoder.columns]
 
 
 def _row_hashes(table: pl.DataFrame, encoder: TableEncoder, count: int) -> Hashes:

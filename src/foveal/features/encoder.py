@@ -68,7 +68,7 @@ class FeatureEncoder:
         rows = np.flatnonzero(chosen)
         keys = {column_key(name) for name in exclude}
         excluded = [name for name in data.table.columns if column_key(name) in keys]
-        if isinstance(data, GraphSet) and is_molecular(data):
+        if is_molecular(data):
             return cls._fit_molecules(data, rows, excluded)
         node_rows, edge_rows = allowed_rows(data, rows, rows[:0] if first is None else first)
         node_source, edge_source, item_source = sources_of(data)
@@ -139,7 +139,7 @@ class FeatureEncoder:
 
     def unfamiliar(self, data: Data) -> Bools | None:
         """Which molecules are unlike those fitted on; None for other data."""
-        if self.molecules is None or not isinstance(data, GraphSet) or not is_molecular(data):
+        if self.molecules is None or not is_molecular(data):
             return None
         return self.molecules.novelty.unfamiliar(data)
 

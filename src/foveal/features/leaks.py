@@ -8,7 +8,7 @@ from scipy import sparse
 
 from foveal.features.encoder import FeatureEncoder
 from foveal.features.targets import Targets
-from foveal.features.values import Source, UnreadValuesWarning, find_column
+from foveal.features.values import Source, UnreadValuesWarning, column_of
 from foveal.graph.arrays import Floats, Ints, Matrix
 from foveal.graph.data import Data
 from foveal.graph.graph import Graph
@@ -61,7 +61,7 @@ def _candidates(
     for name, column in table.columns.items():
         if column.kind == "vector":
             continue
-        series = data.table[find_column(data.table, name, data.origin)]
+        series = column_of(data.table, name, data.origin)
         with warnings.catch_warnings(action="ignore", category=UnreadValuesWarning):
             block = column.encode(
                 series[rows], Source(data.origin, lambda i: data.ids[int(rows[i])])

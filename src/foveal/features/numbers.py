@@ -9,7 +9,7 @@ from foveal.graph.arrays import Floats
 _PLAIN_SIGNS = dict(zip("−–－＋．，％０１２３４５６７８９", "---+.,%0123456789", strict=True))
 _CURRENCY = r"(?:(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|kr\.?|zł)"
 _DECORATED = rf"^[-+('\s]*(?:{_CURRENCY})?[-+(\s]*[.,]?[0-9][-+0-9.,'’\seE%)]*(?:{_CURRENCY})?\)?$"
-_POINT_MAY_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+POINT_MAY_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _CLOCK = r"^([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?$"
 
 
@@ -22,7 +22,7 @@ def read_numbers(series: pl.Series) -> Readings:
     european = np.where(matches(text, r"\."), np.nan, american)
     presumed = american.copy()
 
-    odd = np.flatnonzero(np.isnan(american) | matches(text, _POINT_MAY_GROUP))
+    odd = np.flatnonzero(np.isnan(american) | matches(text, POINT_MAY_GROUP))
     present = text.is_not_null().to_numpy()
     odd = odd[matches(text[odd], "[0-9]")]
     if not len(odd):

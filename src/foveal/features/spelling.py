@@ -33,6 +33,10 @@ def is_declared_category(series: pl.Series) -> bool:
     return isinstance(series.dtype, pl.Categorical | pl.Enum)
 
 
+def is_textual(series: pl.Series) -> bool:
+    return series.dtype == pl.String or is_declared_category(series)
+
+
 def has_plain_values(series: pl.Series) -> bool:
     """Whether each value is a number, a date or text, and not a list, a record or bytes."""
     return not series.dtype.is_nested() and series.dtype not in (pl.Object, pl.Binary)

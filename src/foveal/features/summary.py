@@ -46,9 +46,7 @@ def summarise(data: Data, columns: Sequence[str] = (), task: str | None = None) 
         if isinstance(data, GraphSet)
         else None,
         **_connections(graph),
-        "molecules": _molecules(data)
-        if isinstance(data, GraphSet) and is_molecular(data)
-        else None,
+        "molecules": _molecules(data) if is_molecular(data) else None,
         "matrix": None if is_molecular(data) else _matrix(graph),
         "features": encoder.width,
         "columns": encoder.kinds | dict.fromkeys(excluded, "target"),

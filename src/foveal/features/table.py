@@ -18,10 +18,10 @@ from foveal.features.columns import (
     Sample,
 )
 from foveal.features.kinds import Verdict, decide_kind
-from foveal.features.values import Source, find_column
+from foveal.features.values import Source, column_of
 from foveal.features.vectors import VectorEncoder
 from foveal.features.vocabularies import CategoryEncoder, ListEncoder, TextEncoder
-from foveal.graph.arrays import Ints, Matrix
+from foveal.graph.arrays import Ints, Matrix, as_dense
 
 ENCODERS: dict[str, type[ColumnEncoder]] = {
     "number": NumberEncoder,
@@ -88,7 +88,7 @@ class TableEncoder:
                 f"{'s' * (len(missing) > 1)} {listed(missing)}; "
                 f"found {listed(table.columns, 10) or 'none'}"
             )
-        return [table[find_column(table, name, source.origin)] for name in self.columns]
+        return [column_of(table, name, source.origin) for name in self.columns]
 
     def to_json(self) -> list[dict[str, Any]]:
         return [
@@ -112,7 +112,7 @@ def side_by_side(blocks: Sequence[Matrix], *, as_sparse: bool = False) -> Matrix
         joined = parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
         joined.sum_duplicates()
         return joined
-    dense = [block.toarray() if isinstance(block, sparse.sparray) else block for block in blocks]
+    dense = list(map(as_dense, blocks))
     if len(dense) == 1:
         return np.ascontiguousarray(dense[0], np.float32)
     joined = np.empty((len(dense[0]), sum(block.shape[1] for block in dense)), np.float32)

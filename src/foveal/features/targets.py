@@ -13,7 +13,7 @@ from foveal.features.classes import UNKNOWN_CLASS, Value, class_numbers, classes
 from foveal.features.lists import as_lists, flatten, separator_of
 from foveal.features.spelling import TRUTHS, as_text, category_keys
 from foveal.features.tasks import TASKS, infer_task
-from foveal.features.values import NUMBERS, Source, find_column, require_plain_items
+from foveal.features.values import NUMBERS, Source, column_of, find_column, require_plain_items
 from foveal.graph.arrays import Bools, Floats, Ints
 from foveal.graph.origin import Origin
 
@@ -24,7 +24,7 @@ def labelled(table: pl.DataFrame, columns: Sequence[str]) -> Bools:
     Empty values and what only programs write (NaN, NULL, N/A, ?) are never labels. "NA", "none",
     "unknown" and "-" are classes, unless the column's other values are numbers or yes and no.
     """
-    found = [has_label(table[find_column(table, name, Origin())]) for name in columns]
+    found = [has_label(column_of(table, name, Origin())) for name in columns]
     return np.logical_or.reduce(found) if found else np.zeros(len(table), bool)
 
 
@@ -78,7 +78,7 @@ class Targets:
         for multilabel and regression, a column for each name with NaN in the gaps.
         """
         origin = origin or Origin()
-        columns = [table[find_column(table, name, origin)] for name in self.columns]
+        columns = [column_of(table, name, origin) for name in self.columns]
         if self.task == "regression":
             values = [NUMBERS.read_all(one, origin, self.decimal_comma) for one in columns]
             return np.column_stack(values)

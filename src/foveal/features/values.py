@@ -31,6 +31,10 @@ def find_column(table: pl.DataFrame, name: str, origin: Origin) -> str:
     return found
 
 
+def column_of(table: pl.DataFrame, name: str, origin: Origin) -> pl.Series:
+    return table[find_column(table, name, origin)]
+
+
 def data_row(row: int) -> str:
     return f"data row {row + 1}"
 

@@ -11,7 +11,7 @@ from foveal.features.columns import Sample
 from foveal.features.lists import as_lists, flatten, separator_of, words_of
 from foveal.features.spelling import GAP_WORDS, category_keys, is_list
 from foveal.features.values import Source, require_plain_items
-from foveal.graph.arrays import Ints
+from foveal.graph.arrays import Ints, owners_of
 
 # Up to this many levels all are kept; beyond it, only those that occur twice.
 _FEW_LEVELS = 32
@@ -167,7 +167,7 @@ class TextEncoder:
         rows, words = flatten(words_of(series))
         result = _counts(rows, _positions(words, self.words), (len(series), self.width))
         values = (1 + np.log(result.data)) * np.array(self.weights)[result.indices]
-        owners = np.repeat(np.arange(len(series)), np.diff(result.indptr))
+        owners = owners_of(result.indptr)
         result.data[:] = values / np.sqrt(np.bincount(owners, values**2))[owners]
         return result
 

@@ -34,9 +34,8 @@ class InducedEvaluator(nn.Module):
         numbers = inside.flatten().cumsum(0).view(inside.shape) - 1
         said = [reading.traits, reading.opinions, reading.labels, reading.present[..., None]]
         x = reading.traits.new_zeros(int(inside.sum()), sum(part.shape[2] for part in said))
-        x[numbers.gather(1, slots.clamp(min=0))[reading.present]] = torch.cat(said, 2)[
-            reading.present
-        ]
+        read = numbers.gather(1, slots.clamp(min=0))[reading.present]
+        x[read] = torch.cat(said, 2)[reading.present]
         rows, left, right = (inside[:, :, None] & inside[:, None]).nonzero(as_tuple=True)
         joined = has_edge(members[rows, left], members[rows, right])
         edge_index = torch.stack([numbers[rows, left], numbers[rows, right]])[:, joined]

@@ -91,11 +91,8 @@ class StepwiseConstructor(nn.Module):
         """Play ε-greedy episodes. `now` learns from every candidate, `later` from the one taken."""
         growth, candidates = Growth.start(evaluator, reading), self.of_candidate(reading.traits)
         each_y = y[:, None].expand(*reading.present.shape, *y.shape[1:])
-        rows, errors, promised = (
-            torch.arange(len(y), device=y.device),
-            weights.new_zeros(len(y)),
-            None,
-        )
+        rows = torch.arange(len(y), device=y.device)
+        errors, promised = weights.new_zeros(len(y)), None
         for step in range(self.steps):
             values = self._values(candidates, growth, step)
             best, slots = _best(values.detach().sum(2), growth.available)
@@ -105,9 +102,8 @@ class StepwiseConstructor(nn.Module):
             rewards = before - self.task.losses(growth.scores_with_each(), each_y)
             # Rewards shrink with a candidate's share, so each is judged on its own scale.
             misses = ((values[..., 0] - rewards) / _shares(growth).sqrt()).square()
-            errors = errors + (misses * growth.available).sum(1) / growth.available.sum(1).clamp(
-                min=1
-            )
+            offered = growth.available.sum(1).clamp(min=1)
+            errors = errors + (misses * growth.available).sum(1) / offered
             _, any_slot = _best(torch.rand(growth.weights.shape, device=y.device), growth.available)
             slots = torch.where(torch.rand(len(y), device=y.device) < epsilon, any_slot, slots)
             promised = values[rows, slots, 1] * (slots >= 0)

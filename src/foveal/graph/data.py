@@ -1,6 +1,6 @@
 """What holds for data of every level."""
 
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def smiles_of(data: Data) -> list[str] | None:
     return None
 
 
-def is_molecular(data: Data) -> bool:
+def is_molecular(data: Data) -> TypeGuard[GraphSet]:
     return isinstance(data, GraphSet) and data.molecules is not None
 
 

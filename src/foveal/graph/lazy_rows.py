@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from foveal.graph.arrays import Ints, Matrix, batches
+from foveal.graph.arrays import Floats, Ints, Matrix, batches
 from foveal.graph.scratch import stacked_dense, stacked_sparse
 
 _CELLS_AT_ONCE = 2**23
@@ -47,6 +47,11 @@ Rows: TypeAlias = Matrix | LazyRows
 
 def whole(rows: Rows) -> Matrix:
     return rows.whole() if isinstance(rows, LazyRows) else rows
+
+
+def rows_or_blank(table: Rows | None, rows: Ints) -> Floats:
+    """Without a table, rows of no columns."""
+    return np.empty((len(rows), 0), np.float32) if table is None else table[rows]
 
 
 def at_hand(rows: Rows) -> Matrix | None:

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import polars as pl
 import torch
-from scipy import sparse
 from torch_geometric.data import Data
 
-from foveal.graph.arrays import Floats, Ints
+from foveal.graph.arrays import Floats, Ints, as_dense
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 
@@ -78,10 +77,8 @@ def _edges(graph: Graph, left_out: Collection[str]) -> tuple[Ints, Floats | None
 
 def _features(graph: Graph, left_out: Collection[str]) -> Floats | None:
     blocks = list(_blocks(graph.table, left_out))
-    if isinstance(graph.matrix, sparse.csr_array):
-        blocks.insert(0, graph.matrix.toarray())
-    elif graph.matrix is not None:
-        blocks.insert(0, graph.matrix)
+    if graph.matrix is not None:
+        blocks.insert(0, as_dense(graph.matrix))
     return np.hstack(blocks) if blocks else None
 
 

@@ -8,23 +8,11 @@ from typing import Any
 import numpy as np
 
 from foveal.kernels.compiling import kernel
+from foveal.kernels.grouping import lists
 
 CENSUS_WIDTH = 6
 # A list this many times longer than another is searched, and not read.
 _LOPSIDED = 16
-
-
-@kernel
-def lists(indices: Any, start: int, stop: int, node: int) -> bool:
-    """Whether the rising run `indices[start:stop]` holds the node."""
-    low, high = start, stop
-    while low < high:
-        middle = (low + high) // 2
-        if indices[middle] < node:
-            low = middle + 1
-        else:
-            high = middle
-    return bool(low < stop and indices[low] == node)
 
 
 @kernel

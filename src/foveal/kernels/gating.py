@@ -41,8 +41,8 @@ class _Gated(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, Tensor]:
         states, gates = ctx.saved_tensors
-        of_states, of_gates = grad[:, : states.shape[1]].clone(), gates.new_empty(gates.shape)
-        of_states = of_states.contiguous()
+        of_states = grad[:, : states.shape[1]].clone(memory_format=torch.contiguous_format)
+        of_gates = gates.new_empty(gates.shape)
         _backward(*ctx.pattern, *map(array, (states, gates, grad, of_states, of_gates)))
         return of_states, None, of_gates
 

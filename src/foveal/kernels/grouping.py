@@ -1,4 +1,4 @@
-"""Loops for building and searching neighbour lists, and for cutting a text table into pieces."""
+"""Loops for building and searching neighbour lists."""
 
 import numpy as np
 
@@ -22,41 +22,25 @@ def claim_places(rows: np.ndarray, cursors: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def lists(indices: np.ndarray, start: int, stop: int, node: int) -> bool:
+    """Whether the rising run `indices[start:stop]` holds the node."""
+    low, high = start, stop
+    while low < high:
+        middle = (low + high) // 2
+        if indices[middle] < node:
+            low = middle + 1
+        else:
+            high = middle
+    return bool(low < stop and indices[low] == node)
+
+
+@kernel
 def rows_hold(
     indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     """Whether each row lists its column, by bisection."""
     found = np.zeros(len(rows), np.bool_)
     for entry, row in enumerate(rows):
-        if not 0 <= row < len(indptr) - 1:
-            continue
-        low, high = indptr[row], indptr[row + 1]
-        while low < high:
-            middle = (low + high) >> 1
-            if indices[middle] < columns[entry]:
-                low = middle + 1
-            else:
-                high = middle
-        found[entry] = low < indptr[row + 1] and indices[low] == columns[entry]
+        if 0 <= row < len(indptr) - 1:
+            found[entry] = lists(indices, indptr[row], indptr[row + 1], columns[entry])
     return found
-
-
-@kernel
-def whole_rows(text: np.ndarray, separator: int) -> tuple[int, int]:
-    """Where the last line end outside quotes leaves off, and how many such line ends there are.
-
-    As in Python's `csv`, a quote opens a field only at its start, after any spaces.
-    """
-    end = rows = 0
-    may_open, inside = True, False
-    for place, letter in enumerate(text):
-        if letter == 34:
-            # The first of two quotes in a field closes it, and the second opens it again.
-            inside, may_open = may_open and not inside, inside or may_open
-        elif inside:
-            continue
-        elif letter == 10:
-            end, rows, may_open = place + 1, rows + 1, True
-        elif letter != 32:
-            may_open = letter == separator
-    return end, rows

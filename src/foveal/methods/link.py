@@ -11,7 +11,7 @@ from foveal.fields.pairs import TRAITS, Meeting, meet
 from foveal.fields.pools import Surroundings, rarity_of
 from foveal.graph.arrays import Ints, batches, positions_of
 from foveal.graph.devices import Index, moved
-from foveal.graph.lazy_rows import is_sparse
+from foveal.graph.lazy_rows import is_sparse, rows_or_blank
 from foveal.kernels.sparse import SparseRows
 from foveal.methods.columns import column_parts
 from foveal.methods.gradients import mean_gradients
@@ -150,6 +150,4 @@ class LinkModel(Model):
 
 
 def _own_columns(inputs: Inputs, rows: Ints) -> Tensor:
-    if inputs.item_x is None:
-        return torch.empty(len(rows), 0)
-    return torch.from_numpy(inputs.item_x[rows])
+    return torch.from_numpy(rows_or_blank(inputs.item_x, rows))

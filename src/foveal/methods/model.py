@@ -78,9 +78,6 @@ class Model(nn.Module, ABC):
         """As `predictor`, for vectors. A model with no hidden state gives its scores."""
         return self.predictor(inputs, batch_size)
 
-    def embed(self, inputs: Inputs, rows: Ints, batch_size: int | None = None) -> Tensor:
-        return self.embedder(inputs, batch_size)(rows)
-
     def explainer(self, inputs: Inputs) -> Explainer:
         """A model that cannot put its score on nodes gives all of it under one name."""
         score = torch.no_grad()(self.eval().scorer(inputs))
@@ -125,6 +122,5 @@ class Model(nn.Module, ABC):
 def for_both(prepare: Callable[[Inputs], T], problem: Problem) -> tuple[T, T]:
     """`prepare` applied to the inputs of training and of validation, once if they are the same."""
     prepared = prepare(problem.inputs)
-    return prepared, prepared if problem.val_inputs is problem.inputs else prepare(
-        problem.val_inputs
-    )
+    is_shared = problem.val_inputs is problem.inputs
+    return prepared, prepared if is_shared else prepare(problem.val_inputs)

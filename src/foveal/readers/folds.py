@@ -11,7 +11,7 @@ import polars as pl
 from foveal.errors import InputError, listed, unknown
 from foveal.features.column_names import match
 from foveal.graph.arrays import Ints
-from foveal.graph.data import Data, is_molecular
+from foveal.graph.data import Data, is_molecular, item_count
 from foveal.graph.origin import Split
 from foveal.readers.ids import distinct_ids, id_column
 from foveal.readers.lookup import positions
@@ -32,14 +32,14 @@ _SPELLINGS = {
 def read_split(source: Any, data: Data, fold: str | None = None) -> Split:
     """One fold of a split file or frame, as row numbers of `data`."""
     fold = None if fold is None else str(fold)
-    if isinstance(source, str | os.PathLike) and ending(Path(source)) == ".json":
+    if _is_json(source):
         return _from_json(existing(os.fspath(source)), data, fold)
     return _from_table(source, data, fold)
 
 
 def fold_names(source: Any, data: Data) -> list[str]:
     """The folds of a split file or frame, in its order."""
-    if isinstance(source, str | os.PathLike) and ending(Path(source)) == ".json":
+    if _is_json(source):
         folds = read_json(existing(os.fspath(source)))
         return [str(number) for number in range(len(folds) if isinstance(folds, list) else 1)]
     table, column = _split_table(source, data)
@@ -74,8 +74,8 @@ def _chosen(name: str, folds: Sequence[str], fold: str | None) -> str:
     return found
 
 
-def _item_count(data: Data) -> int:
-    return len(data) if data.origin.items is None else data.origin.items
+def _is_json(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and ending(Path(source)) == ".json"
 
 
 def _split_table(source: Any, data: Data) -> tuple[Table, str]:
@@ -106,7 +106,7 @@ def _from_table(source: Any, data: Data, fold: str | None) -> Split:
             wrong[0],
             f"{listed([written[wrong[0]]])} in column {fold!r} must be train, val, test or empty",
         )
-    rows = positions(ids, data.ids[: _item_count(data)]).astype(np.int64)
+    rows = positions(ids, data.ids[: item_count(data)]).astype(np.int64)
     if len(strays := np.flatnonzero((rows < 0) & parts.is_not_null().to_numpy())):
         raise table.error(
             int(strays[0]),
@@ -121,7 +121,7 @@ def _from_json(path: Path, data: Data, fold: str | None) -> Split:
     folds = read_json(path)
     folds = folds if isinstance(folds, list) else [folds]
     fold = _chosen(str(path), [str(number) for number in range(len(folds))], fold)
-    name, count = f"{path}, fold {fold}", _item_count(data)
+    name, count = f"{path}, fold {fold}", item_count(data)
     parts = _json_parts(folds[int(fold)])
     if parts is None:
         raise InputError(

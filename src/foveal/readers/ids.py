@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from foveal.errors import InputError, listed
+from foveal.features.spelling import is_textual
 from foveal.graph.graph import numbered_ids
 from foveal.readers.names import usual_column
 from foveal.readers.options import Options
@@ -82,6 +83,4 @@ def mostly_among(values: pl.Series, ids: pl.Series) -> bool:
 
 
 def could_hold_ids(column: pl.Series) -> bool:
-    kind = column.dtype
-    textual = kind in (pl.String, pl.Categorical, pl.Enum)
-    return (textual or kind.is_integer()) and not column.has_nulls()
+    return (is_textual(column) or column.dtype.is_integer()) and not column.has_nulls()

@@ -15,6 +15,9 @@ import polars as pl
 from foveal.errors import InputError
 from foveal.readers import limits
 
+GZIP_MARK = b"\x1f\x8b"
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
 
 @contextmanager
 def parsing(name: object, form: str) -> Iterator[None]:
@@ -26,10 +29,14 @@ def parsing(name: object, form: str) -> Iterator[None]:
     except (Exception, pl.exceptions.PanicException) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name}: cannot be read ({error.strerror})") from error
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
         raise InputError(
-            f"{name}: cannot be read as {form} ({cause}); check its ending, or export it again"
+            f"{name}: cannot be read as {form} ({cause_of(error)}); check its ending, or export "
+            "it again"
         ) from error
+
+
+def cause_of(error: BaseException) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:200]
 
 
 def existing(source: str | Path) -> Path:
@@ -49,7 +56,7 @@ def read_bytes(path: Path) -> bytes:
     """The file's bytes, unpacked if it is gzipped."""
     with parsing(path, "gzip"):
         content = path.read_bytes()
-        if not content.startswith(b"\x1f\x8b"):
+        if not content.startswith(GZIP_MARK):
             return content
         chunks, size = [], 0
         with gzip.open(path) as file:
@@ -82,7 +89,7 @@ def plain_text(path: Path, content: bytes, decode: Callable[[bytes], str], lines
 
 
 def _decoded(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if content.startswith(UTF16_MARKS):
         return content.decode("utf-16")
     try:
         return content.decode("utf-8")

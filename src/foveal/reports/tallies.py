@@ -56,9 +56,8 @@ def confusion(outcomes: Outcomes) -> Confusion:
         folded = len(names) - len(kept)
     places = np.full(len(names), len(kept))
     places[kept] = np.arange(len(kept))
-    shown = [text.fitted(names[number], 9) for number in kept] + [f"{folded:,} others"] * (
-        folded > 0
-    )
+    shown = [text.fitted(names[number], 9) for number in kept]
+    shown += [f"{folded:,} others"] if folded else []
     counts = np.zeros((len(shown), len(shown)), np.int64)
     np.add.at(counts, (places[truth], places[decided]), 1)
     cells = [

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from foveal.estimators.settings import Settings, seeded
+from foveal.estimators.settings import Settings
+from foveal.estimators.torch_state import seeded
 from foveal.methods.graphs.structure import usual_depth
 from foveal.methods.table import METHODS, find_method
 from foveal.training.problem import Problem

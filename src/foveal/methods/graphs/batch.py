@@ -11,7 +11,7 @@ from scipy import sparse
 from foveal.graph.adjacency import Adjacency
 from foveal.graph.arrays import Floats, Ints, Matrix, offsets_of, owners_of
 from foveal.graph.batches import take_graphs
-from foveal.graph.lazy_rows import Rows
+from foveal.graph.lazy_rows import rows_or_blank
 from foveal.training.problem import Inputs, Shape
 
 
@@ -34,13 +34,13 @@ class GraphBatch:
         assert inputs.offsets is not None
         graph, (neighbours, edge_rows) = inputs.graph, inputs.graph.neighbours
         links, offsets, nodes, entries = take_graphs(neighbours, inputs.offsets, graphs)
-        edge_attr = _rows(inputs.edge_attr, edge_rows[entries])
+        edge_attr = rows_or_blank(inputs.edge_attr, edge_rows[entries])
         if graph.directed:
             own, others = nodes[links.rows], nodes[links.indices]
             flags = graph.links.holds(others, own), graph.links.holds(own, others)
             edge_attr = np.column_stack([edge_attr, *flags])
         smiles = None if inputs.smiles is None else [inputs.smiles[number] for number in graphs]
-        item_x = _rows(inputs.item_x, graphs)
+        item_x = rows_or_blank(inputs.item_x, graphs)
         return cls(
             nodes, offsets, inputs.x[nodes], links, edge_attr, item_x, smiles, graph.directed
         )
@@ -78,7 +78,3 @@ def run_totals(values: Matrix, offsets: Ints) -> Matrix:
 
 def edge_width(shape: Shape) -> int:
     return shape.edge_features + 2 * shape.directed
-
-
-def _rows(table: Rows | None, rows: Ints) -> Floats:
-    return np.empty((len(rows), 0), np.float32) if table is None else table[rows]

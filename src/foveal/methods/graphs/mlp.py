@@ -31,9 +31,8 @@ class BagModel(GraphNetwork):
 
     def over(self, batch: GraphTensors) -> Pass:
         def run(x: Features, columns: Tensor) -> Tensor:
-            mean, largest, total = pool(self.first(x).relu(), batch.owners, batch.graphs).chunk(
-                3, 1
-            )
+            pooled = pool(self.first(x).relu(), batch.owners, batch.graphs)
+            mean, largest, total = pooled.chunk(3, 1)
             return self.head(torch.cat([mean, largest, total.log1p(), columns], 1))
 
         return run

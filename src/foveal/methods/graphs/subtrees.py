@@ -73,11 +73,8 @@ class SubtreeModel(TabledModel):
             features = batch.totals(_matches(batch, keys[: rounds + 1], known)) * unit
             linear = fit_ridge(features.astype(np.float32), rows, problem, seed)
             if linear.error < least:
-                least, self.rounds, self.keys = (
-                    linear.error,
-                    torch.tensor(rounds),
-                    torch.tensor(known),
-                )
+                least = linear.error
+                self.rounds, self.keys = torch.tensor(rounds), torch.tensor(known)
                 self.weight, self.bias = linear.weight * unit, linear.bias
         trainer.progress.say(f"{title}: kept {int(self.rounds)} rounds")
 

@@ -5,6 +5,7 @@ import polars as pl
 
 from foveal.chemistry.featuriser import BOND_FEATURES, featurise
 from foveal.errors import InputError, listed
+from foveal.features.spelling import is_textual
 from foveal.graph.graph import Graph
 from foveal.graph.graph_set import GraphSet
 from foveal.graph.origin import Origin
@@ -57,7 +58,7 @@ def _ids(table: Table, key: str | None, first: int) -> pl.Series:
 
 def _text(table: Table, name: str) -> pl.Series:
     column = table.frame[name]
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum) and column.count():
+    if not is_textual(column) and column.count():
         raise InputError(
             f"{table.name}: column {name!r} is {column.dtype}, not text; "
             "name the column of SMILES with --smiles"

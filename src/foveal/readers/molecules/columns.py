@@ -8,6 +8,7 @@ import polars as pl
 from foveal.chemistry.parsing import LONGEST_SMILES
 from foveal.errors import InputError, listed
 from foveal.features.column_names import match
+from foveal.features.spelling import is_textual
 from foveal.readers.names import bare, usual_column, usual_endpoints
 from foveal.readers.options import Options
 from foveal.readers.tables.table import Table
@@ -63,7 +64,7 @@ def are_plainly_smiles(texts: Sequence[str]) -> bool:
 
 
 def _sample(column: pl.Series) -> list[str]:
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+    if not is_textual(column):
         return []
     return column.head(_SAMPLED_ROWS).cast(pl.String).str.strip_chars().drop_nulls().to_list()
 

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from foveal.errors import InputError
 from foveal.readers import limits
 from foveal.readers.molecules.lines import batches, read_lines
 from foveal.readers.tables.cells import decimal_comma_of, trimmed
-from foveal.readers.tables.delimited import Layout, bad_quote, layout_of
+from foveal.readers.tables.delimited import Layout, bad_quote, check_width, layout_of
 from foveal.readers.tables.framing import is_framing
 from foveal.readers.tables.headers import named
 from foveal.readers.tables.table import Table
@@ -44,11 +43,7 @@ def _rows(path: Path, layout: Layout, notes: list[str]) -> Iterator[tuple[int, l
     waiting: list[tuple[int, list[str]]] = []
     for number, row in _records(path, layout):
         line = "".join(row).strip()
-        if any(cell.strip() for cell in row[width:]):
-            raise InputError(
-                f"{path}, row {number}: {len(row)} fields, but the header has {width}; "
-                f"put quotes around a value that holds {layout.separator!r}"
-            )
+        check_width(path, number, row, layout)
         is_blank = len(row) < 2 <= width and not line
         is_rule = not started and "---" in line and is_framing(row)
         if is_blank or is_rule or (row[:1] == layout.header[:1] and row == layout.header):

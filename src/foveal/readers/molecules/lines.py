@@ -1,6 +1,5 @@
 """A text file a line at a time, for files that need not fit in memory."""
 
-import codecs
 import gzip
 import io
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 from foveal.errors import InputError
 from foveal.readers import limits
-from foveal.readers.opening import parsing
+from foveal.readers.opening import GZIP_MARK, UTF16_MARKS, parsing
 
 Item = TypeVar("Item")
 
@@ -19,9 +18,9 @@ Item = TypeVar("Item")
 def read_lines(path: Path) -> Iterator[str]:
     """What `read_utf8` gives, in lines that keep their ends."""
     with parsing(path, "UTF-8, UTF-16 or Windows-1252 text"), path.open("rb") as raw:
-        packed, size, unpacked = raw.peek(2).startswith(b"\x1f\x8b"), path.stat().st_size, 0
+        packed, size, unpacked = raw.peek(2).startswith(GZIP_MARK), path.stat().st_size, 0
         file = gzip.GzipFile(fileobj=raw) if packed else raw
-        wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        wide = file.peek(2).startswith(UTF16_MARKS)
         with io.TextIOWrapper(file, "utf-16" if wide else "utf-8", "surrogateescape") as text:
             for number, line in enumerate(iter(lambda: text.readline(limits.FIELD_BYTES), ""), 1):
                 if packed:

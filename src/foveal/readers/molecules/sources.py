@@ -21,6 +21,7 @@ from foveal.readers.molecules.smi import has_separators, is_bare_smiles, smi_pie
 from foveal.readers.opening import ending, parsing
 from foveal.readers.options import Options
 from foveal.readers.tables.parquet import parquet_pieces
+from foveal.readers.tables.sources import PARQUET
 from foveal.readers.tables.table import Table
 
 _SDF = (".sdf", ".sd", ".mol")
@@ -48,7 +49,7 @@ def _may_hold_molecules(path: Path, options: Options) -> bool:
     """Judged on the first rows, so that a large edge list is not read twice."""
     if options.edges or options.nodes or options.pairs:
         return False
-    if ending(path) in (*_TEXT, ".parquet", ".pq"):
+    if ending(path) in (*_TEXT, *PARQUET):
         # The reader of whole tables knows more forms, and says what is wrong with the rest.
         with suppress(InputError):
             return smiles_column(next(_tables(path, _SAMPLED_ROWS)), options) is not None
@@ -59,7 +60,7 @@ def _tables(path: Path, size: int | None) -> Iterator[Table]:
     kind = ending(path)
     if kind in _SDF:
         return sdf_pieces(path, size)
-    if kind in (".parquet", ".pq"):
+    if kind in PARQUET:
         return parquet_pieces(path, size)
     is_smi = not has_separators(path) if kind in _SMI else is_bare_smiles(path)
     return smi_pieces(path, size) if is_smi else delimited_pieces(path, size)

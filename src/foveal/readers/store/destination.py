@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from foveal.errors import InputError, listed
-from foveal.readers.opening import ending, existing
+from foveal.readers.opening import GZIP_MARK, ending, existing
 from foveal.readers.store.arrays import map_features
 from foveal.readers.store.manifest import CHECKED, MANIFEST, is_store, parts_in
 from foveal.readers.tables.parquet import scan_parquet
@@ -69,6 +69,6 @@ def _rows_in(source: Any) -> int:
         return scan_parquet(path, parts)[1]
     with suppress(OSError), parts[0].open("rb") as file:
         head = file.read(_SAMPLED_BYTES)
-        if head and is_delimited(ending(parts[0])) and not head.startswith(b"\x1f\x8b"):
+        if head and is_delimited(ending(parts[0])) and not head.startswith(GZIP_MARK):
             return sum(part.stat().st_size for part in parts) * head.count(b"\n") // len(head)
     return 0

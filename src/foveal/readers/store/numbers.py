@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from foveal.features.numbers import POINT_MAY_GROUP
 from foveal.features.spelling import GAP_MARKS
 
 _GAPS = (*GAP_MARKS, "na")
 # With more values than this, and fractions among them, a column holds no classes.
 _MOST_CLASSES = 100
-_MAY_BE_THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
 @dataclass(eq=False)
@@ -86,7 +86,7 @@ class Spelling:
         if not self.sure_point:
             pointed = text.filter(text.str.contains(".", literal=True))
             self.doubtful_point |= len(pointed) > 0
-            self.sure_point = not pointed.str.contains(_MAY_BE_THOUSANDS).all()
+            self.sure_point = not pointed.str.contains(POINT_MAY_GROUP).all()
         self.as_printed = (
             self.as_printed and not self.are_measurements and _prints_as(numbers, text)
         )

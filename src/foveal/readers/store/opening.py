@@ -13,6 +13,7 @@ from foveal.graph.adjacency import Adjacency
 from foveal.graph.arrays import Ints, Matrix
 from foveal.graph.graph import Graph, Listings, Stored
 from foveal.graph.origin import Origin, Split
+from foveal.readers.opening import cause_of
 from foveal.readers.store import checking
 from foveal.readers.store.arrays import map_adjacency, map_array
 from foveal.readers.store.columns import map_table
@@ -32,10 +33,9 @@ def open_store(folder: Path) -> Graph:
     except PermissionError as error:
         raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from error
     except (Exception, pl.exceptions.PanicException) as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
         raise InputError(
-            f"{folder}: this store is damaged ({cause}); copy it again, or run foveal prepare "
-            "with --force"
+            f"{folder}: this store is damaged ({cause_of(error)}); copy it again, or run foveal "
+            "prepare with --force"
         ) from error
     checking.mark_as_checked(folder, stamp)
     return graph

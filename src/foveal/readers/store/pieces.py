@@ -133,11 +133,6 @@ def _with_room_for_footers(cells: Iterator[Table]) -> Iterator[tuple[Table, bool
 
 
 def _joined(first: Table, second: Table) -> Table:
-    rows = np.concatenate([row_numbers(first), row_numbers(second)])
+    rows = np.concatenate([first.row_numbers, second.row_numbers])
     frame = pl.concat([first.frame, second.frame])
     return replace(first, frame=frame, rows=rows, notes=summed(first, second).notes)
-
-
-def row_numbers(table: Table) -> np.ndarray:
-    rows = range(len(table)) if table.rows is None else table.rows
-    return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows

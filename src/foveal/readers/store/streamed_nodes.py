@@ -13,7 +13,7 @@ from foveal.readers.ids import SAMPLED_ROWS, could_hold_ids, id_column
 from foveal.readers.names import NODE_IDS
 from foveal.readers.options import Options
 from foveal.readers.store.numbers import Spelling
-from foveal.readers.store.pieces import read_ahead, row_numbers, summed, table_pieces
+from foveal.readers.store.pieces import read_ahead, summed, table_pieces
 from foveal.readers.store.spill import spills
 from foveal.readers.tables.cells import without_repeated_header
 from foveal.readers.tables.table import Table
@@ -28,7 +28,7 @@ def spill_nodes(
         summary, rows = None, []
         for piece in map(without_repeated_header, read_ahead(table_pieces(source, "nodes"))):
             summary = summed(summary, piece)
-            rows.append(row_numbers(piece))
+            rows.append(piece.row_numbers)
             spill.add(piece.frame, len(piece))
     assert summary is not None
     frame = pl.DataFrame(list(spill.columns()))

@@ -1,6 +1,5 @@
 """A text file's bytes in blocks, cleaned as `read_utf8` cleans the whole."""
 
-import codecs
 import gzip
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -8,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from foveal.kernels.grouping import whole_rows
+from foveal.kernels.text_rows import whole_rows
 from foveal.readers import limits
-from foveal.readers.opening import parsing, plain_text
+from foveal.readers.opening import GZIP_MARK, UTF16_MARKS, parsing, plain_text
 
 BLOCK_BYTES = 2**25
 _LONGEST_ROW = 4 * limits.FIELD_BYTES
 
 
 def is_utf16(path: Path) -> bool:
-    return next(_raw_blocks(path, 2), b"").startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return next(_raw_blocks(path, 2), b"").startswith(UTF16_MARKS)
 
 
 def text_blocks(parts: Sequence[Path]) -> Iterator[bytes]:
@@ -57,7 +56,7 @@ def row_blocks(blocks: Iterable[bytes], separator: str | None) -> Iterator[tuple
 
 def _raw_blocks(path: Path, size: int) -> Iterator[bytes]:
     with parsing(path, "gzip"), path.open("rb") as raw:
-        is_packed, unpacked = raw.peek(2).startswith(b"\x1f\x8b"), 0
+        is_packed, unpacked = raw.peek(2).startswith(GZIP_MARK), 0
         file = gzip.GzipFile(fileobj=raw) if is_packed else raw
         while block := file.read(size) + file.readline(_LONGEST_ROW):
             # A line may end in a return alone, and be cut short here. Letters must stay whole.

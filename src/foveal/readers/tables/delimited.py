@@ -100,6 +100,14 @@ def _layout(name: str, text: bytes, separator: str) -> Layout:
     return Layout(separator, header, line_ends[position], position + 1, titles)
 
 
+def check_width(name: object, number: int, row: list[str], layout: Layout) -> None:
+    if any(cell.strip() for cell in row[len(layout.header) :]):
+        raise InputError(
+            f"{name}, row {number}: {len(row)} fields, but the header has {len(layout.header)}; "
+            f"put quotes around a value that holds {layout.separator!r}"
+        )
+
+
 def bad_quote(name: object, line: int, error: csv.Error) -> InputError:
     return InputError(
         f"{name}, line {line}: {error}; look at or above that line for a quote "
@@ -188,11 +196,7 @@ def _irregular_cells(
     width, rows, short = len(schema), [], []
     with _reader(name, text, separator, above, strict=True) as reader:
         for number, row in enumerate(islice(reader, layout.rows, None), first):
-            if any(cell.strip() for cell in row[width:]):
-                raise InputError(
-                    f"{name}, row {number}: {len(row)} fields, but the header has {width}; "
-                    f"put quotes around a value that holds {separator!r}"
-                )
+            check_width(name, number, row, layout)
             if len(row) < width and not is_framing(row):
                 short.append(number)
             rows.append(row[:width] + [""] * (width - len(row)))

@@ -40,6 +40,11 @@ class Table:
     def columns(self) -> list[str]:
         return self.frame.columns
 
+    @property
+    def row_numbers(self) -> Ints:
+        rows = range(len(self)) if self.rows is None else self.rows
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
     def row(self, index: int) -> int:
         return index if self.rows is None else int(self.rows[index])
 
@@ -52,8 +57,7 @@ class Table:
     def filter(self, keep: pl.Series) -> Self:
         if keep.all():
             return self
-        rows = np.arange(len(self)) if self.rows is None else np.asarray(self.rows)
-        return replace(self, frame=self.frame.filter(keep), rows=rows[keep.to_numpy()])
+        return replace(self, frame=self.frame.filter(keep), rows=self.row_numbers[keep.to_numpy()])
 
     def without(self, *columns: str | None) -> pl.DataFrame:
         return pl.DataFrame([column for column in self.frame if column.name not in columns])

@@ -7,7 +7,8 @@ import numpy as np
 
 from foveal.errors import InputError
 from foveal.estimators.preparing import Prepared, ask
-from foveal.estimators.settings import Settings, seeded
+from foveal.estimators.settings import Settings
+from foveal.estimators.torch_state import seeded
 from foveal.graph.arrays import Ints
 from foveal.graph.data import graph_of
 from foveal.graph.graph import Graph

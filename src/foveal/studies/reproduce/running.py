@@ -7,7 +7,7 @@ from filelock import BaseFileLock
 
 from foveal.cluster.session import connected
 from foveal.cluster.tasks import run_all
-from foveal.estimators.settings import using_threads
+from foveal.estimators.torch_state import using_threads
 from foveal.studies.reproduce.costs import duration, rough_seconds
 from foveal.studies.reproduce.ledger import Ledger
 from foveal.studies.reproduce.performing import perform
