@@ -4,7 +4,6 @@ python benchmarks/accuracy.py SUITE... [--only TEXT] [--threads 1] [--runs runs.
 """
 
 import argparse
-import os
 import time
 from contextlib import nullcontext
 from functools import cache, partial
@@ -60,10 +59,8 @@ REPAIRS = {
     "both repairs": {"head": "state-aware", "shaping": "discounted"},
 }
 SUITES = {
-    "papers": [
-        plain("nci1", "drgnn", 2, width=150, depth=6),
+    "repairs": [
         plain("cora", "grarf", 3),
-        plain("cora", "random-field", 3),
         *(
             Case("cora", f"grarf, {n}", 3, {"method": "grarf", "config": c})
             for n, c in REPAIRS.items()
@@ -114,9 +111,6 @@ def run(case, seed, threads):
         data = perturb(data, amount, np.random.default_rng(seed))
     elif change == "links":
         estimator, split = foveal.LinkPredictor, {"split": "85/5/10"}
-    elif name == "nci1":
-        folds = Path(os.environ["FOVEAL_DATA"], "splits", "NCI1_splits.json")
-        estimator, split = foveal.GraphClassifier, {"split": folds, "fold": seed}
     elif name in (*OWN_FOLDS, "ppi"):
         split = {"fold": list(data.origin.folds)[seed]}
     start = time.process_time()
