@@ -49,6 +49,16 @@ def test_a_table_says_how_many_runs_a_cell_has_and_which_are_missing():
     assert "| Cora, GCN | 3 | 1, 3, 5, 6, 7, 8, 9 |" in footing.missing_runs(cells)[1]
 
 
+def test_a_table_names_the_runs_that_were_still_gaining_at_the_end():
+    def result(key, seed):
+        return {"test": 80, "best_epoch": 270 + seed if key == ("pubmed", "gin") else 1}
+
+    text = text_of("grarf-table-2", filled("grarf-table-2", result))
+    assert "might help: GIN on PubMed (2 of 3)." in text
+    early = filled("grarf-table-2", lambda *_: {"test": 80, "best_epoch": 1})
+    assert "might help" not in text_of("grarf-table-2", early)
+
+
 def test_another_copy_of_ppi_is_marked(monkeypatch):
     monkeypatch.setattr("foveal.studies.reproduce.protocols.source_of", lambda _: "12 nodes")
     for name in ("grarf-table-1", "grarf-table-2"):

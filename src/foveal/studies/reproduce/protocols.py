@@ -110,6 +110,8 @@ class Protocols:
             options["rate"] = 0.003  # No worse than the default on Cora's validation nodes.
         if data == "ppi" and method in BASELINES:
             options["epochs"] = 100  # An epoch has a step for each of the 20 training graphs.
+        if data == "ppi" and method != "field":
+            options |= {"dropout": 0.0, "rate": 0.01}  # Chosen on the validation graphs.
         if data == "ppi" and method == "field":
             options["evidence"] = False  # No test graph has a known label.
         return self._runs(data, method, repeats, options, *noise)

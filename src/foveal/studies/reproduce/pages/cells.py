@@ -36,6 +36,12 @@ class Cell:
     def count(self) -> str:
         return f"{len(self.records)} of {len(self.runs)}" if self.missing else str(len(self.runs))
 
+    @property
+    def cut_short(self) -> int:
+        """How many runs had their best epoch in the last tenth of those allowed."""
+        late = 0.9 * self.runs[0].options.epochs
+        return sum(one["result"].get("best_epoch", 0) > late for one in self.records.values())
+
     def values(self, name: str) -> list[Any]:
         return [record["result"][name] for record in self.records.values()]
 

@@ -4,7 +4,7 @@ import math
 
 from foveal.studies.reproduce.pages.cells import Cell, Cells, half_interval
 from foveal.studies.reproduce.pages.page import METHOD_NAMES, Page, table
-from foveal.studies.reproduce.pages.pictures import METHOD_COLOURS, label, panels
+from foveal.studies.reproduce.pages.pictures import METHOD_COLOURS, label, legend_below, panels
 from foveal.studies.reproduce.protocols import AMOUNTS, NOISE_METHODS
 
 EXPERIMENTS = {"noise": ("Denoising", "r"), "stretch": ("Long distance", "λ")}
@@ -17,6 +17,7 @@ _MEANINGS = {
 
 def figure_3(cells: Cells) -> Page:
     figure, axes = panels([list(EXPERIMENTS)], (10, 4), sharey=True)
+    marks = {}
     blocks, rows = [
         "Test micro-F1 on Cora in percent: the mean ± half its 95% interval by Student's t, and in "
         "brackets the number of seeds. Each feature of a noise node is drawn from its own column. "
@@ -32,7 +33,8 @@ def figure_3(cells: Cells) -> Page:
                 row = {"experiment": title, "amount": amount, "method": name}
                 rows.append(row | cell.as_row() | {"half_interval": half})
             if any(points):
-                axes[noise].errorbar(
+                said = name + ", some runs missing" * any(cell.missing for cell in points)
+                marks[said] = axes[noise].errorbar(
                     [amount + 0.015 * (place - 2) for amount in AMOUNTS],
                     [cell.mean for cell in points],
                     halves,
@@ -40,12 +42,12 @@ def figure_3(cells: Cells) -> Page:
                     ms=4,
                     elinewidth=0.8,
                     c=METHOD_COLOURS[method],
-                    label=name + ", some runs missing" * any(cell.missing for cell in points),
                 )
         axes[noise].set_xticks(AMOUNTS)
-        label(axes[noise], title, symbol, "micro-F1, %" * (noise == "noise"))
+        label(axes[noise], title, symbol, "micro-F1, %" * (noise == "noise"), legend=False)
         header = ["Method", *(f"{symbol} = {amount:g}" for amount in AMOUNTS)]
         blocks += [f"## {title}", _MEANINGS[noise], table(header, lines)]
+    legend_below(figure, marks)
     return Page(blocks, rows, figure)
 
 

@@ -37,6 +37,12 @@ def label(axes: Any, title: str, x: str, y: str = "", legend: bool = True) -> No
         axes.legend(fontsize=8, frameon=False)
 
 
+def legend_below(figure: Figure, marks: Mapping[str, Any]) -> None:
+    """One legend for all the panels, where it can cover no data."""
+    if marks:
+        figure.legend(marks.values(), marks, loc="outside lower center", ncols=5, frameon=False)
+
+
 def beside_published(
     cells: Cells,
     published: Mapping[tuple[str, str], Published],
@@ -62,5 +68,5 @@ def beside_published(
         panel.set_yticks(range(len(methods)), [METHOD_NAMES[method] for method in methods])
         panel.set_ylim(len(methods) - 0.5, -0.5)
         label(panel, titles[data], score, legend=False)
-    figure.legend(marks.values(), marks, loc="outside lower center", ncols=3, frameon=False)
+    legend_below(figure, marks)
     return figure

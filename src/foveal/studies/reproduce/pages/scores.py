@@ -49,4 +49,15 @@ def score_table(
         f"Test {score} in percent: the mean ± the standard deviation, and in brackets the number "
         "of runs."
     )
-    return Page([legend, table(["Method", "", *titles.values()], lines)], rows, picture)
+    blocks = [legend, table(["Method", "", *titles.values()], lines), *_cut_short(cells)]
+    return Page(blocks, rows, picture)
+
+
+def _cut_short(cells: Cells) -> list[str]:
+    late = [
+        f"{METHOD_NAMES[method]} on {TITLES[data]} ({cell.cut_short} of {len(cell.records)})"
+        for (data, method), cell in cells.items()
+        if cell.cut_short
+    ]
+    remark = "These runs were at their best in the last tenth of their epochs, and more might help"
+    return [f"{remark}: {'; '.join(late)}."] if late else []
