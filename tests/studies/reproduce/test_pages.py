@@ -59,6 +59,11 @@ def test_a_table_names_the_runs_that_were_still_gaining_at_the_end():
     assert "might help" not in text_of("grarf-table-2", early)
 
 
+def test_a_target_missed_by_less_than_the_rounding_shows_as_missed():
+    cells = filled("drgnn-table-1", lambda _key, fold: {"test": 81.068 + (-1) ** fold})
+    assert "| 81.07 | -0.002 | **no** |" in text_of("drgnn-table-1", cells)
+
+
 def test_another_copy_of_ppi_is_marked(monkeypatch):
     monkeypatch.setattr("foveal.studies.reproduce.protocols.source_of", lambda _: "12 nodes")
     for name in ("grarf-table-1", "grarf-table-2"):

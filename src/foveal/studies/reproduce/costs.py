@@ -10,19 +10,19 @@ from foveal.studies.reproduce.sets import STAND_IN
 
 # Guesses, in CPU seconds on one thread: a graph baseline, `random-field`, `grarf` and `field`.
 _ON_NODES = {
-    "cora": (8, 6, 60, 5),
-    "citeseer": (8, 8, 90, 6),
-    "pubmed": (80, 40, 600, 25),
-    "github": (300, 60, 900, 35),
-    "ppi": (600, 300, 2500, 400),
+    "cora": (5, 6, 45, 6),
+    "citeseer": (4, 6, 45, 6),
+    "pubmed": (70, 90, 600, 30),
+    "github": (210, 150, 900, 20),
+    "ppi": (140, 220, 1600, 150),
 }
 # A rival's run, and a run of `drgnn` for each step of its depth.
 _ON_GRAPHS = {
-    "mutag": (8, 2),
-    "ptc_mr": (8, 2),
-    "nci1": (200, 60),
-    "proteins": (60, 12),
-    "dd": (250, 60),
+    "mutag": (3, 0.5),
+    "ptc_mr": (3, 1),
+    "nci1": (130, 37),
+    "proteins": (25, 4),
+    "dd": (110, 22),
 }
 _COLUMNS = {"random-field": 1, "grarf": 2, "field": 3}
 _WITHOUT_STOPPING = 2.2

@@ -62,7 +62,7 @@ def of_accuracy(cells: Cells, page: str) -> Iterator[Claim]:
 def _reaches(cells: Cells, data: str) -> Finding:
     pairs = [(cells[data, one].mean, least_mean(data, one, cells[data, one])) for one in VARIANTS]
     figures = (
-        f"{name} {mean:.2f}" + ("" if math.isnan(least) else f", needing {least:.2f}")
+        f"{name} {mean:.2f}" + ("" if math.isnan(least) else f", a margin of {mean - least:+.3f}")
         for name, (mean, least) in zip(("linear", "LeakyReLU"), pairs, strict=True)
     )
     return all(mean >= least for mean, least in pairs), "; ".join(figures)

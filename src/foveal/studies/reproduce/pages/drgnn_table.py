@@ -37,7 +37,7 @@ def table_1(cells: Cells) -> Page:
         remark,
         "## The target",
         TARGET,
-        table(["Data", "Method", "Measured", "Published", "At least", "Met"], targets),
+        table(["Data", "Method", "Measured", "Published", "At least", "Margin", "Met"], targets),
         "## The paper's settings",
         table(header, settings),
     ]
@@ -47,6 +47,7 @@ def table_1(cells: Cells) -> Page:
 def _target(cell: Cell, data: str, variant: str) -> list[object]:
     row = [GRAPH_SETS[data], METHOD_NAMES[variant], cell, DRGNN_TABLE_1[data, variant]]
     if cell.missing or cell.runs[0].source == STAND_IN:
-        return [*row, "", "not yet measured"]
+        return [*row, "", "", "not yet measured"]
     least = least_mean(data, variant, cell)
-    return [*row, f"{least:.2f}", "yes" if cell.mean >= least else "**no**"]
+    margin = cell.mean - least
+    return [*row, f"{least:.2f}", f"{margin:+.3f}", "yes" if margin >= 0 else "**no**"]
