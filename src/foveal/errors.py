@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Wrong input. The message is one line: the file, the row or column, and the fix."""
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def listed(values: Iterable[object], most: int = 5) -> str:
     """The first few values, quoted and cut short, for a message."""
     shown = [repr(str(value)[:60]) for value in islice(values, most + 1)]

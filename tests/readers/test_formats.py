@@ -40,7 +40,7 @@ def test_tu_folder(write):
     [
         ({"A": "1, 3\n0, 1\n"}, "T_A.txt, row 2: numbers must run from 1"),
         ({"A": "1, 2\n"}, "joins nodes of different graphs"),
-        ({"node_labels": "0\n"}, "T_node_labels.txt: has 1 rows, but the set needs 5"),
+        ({"node_labels": "0\n"}, "T_node_labels.txt: has 1 row, but the set needs 5"),
         ({"graph_indicator": "1\n3\n1\n3\n3\n"}, "leaving none out"),
     ],
 )
@@ -150,7 +150,7 @@ def test_json_features_follow_the_ids(write):
     graph = read(EDGES, features=write("f.json", '{"c": [3, 0, 3], "a": [1], "z": [4]}'))
     assert graph.matrix.toarray().tolist() == [[0, 1, 0, 0, 0], [0] * 5, [1, 0, 0, 1, 0]]
     assert graph.matrix.dtype == np.float32 and graph.matrix.has_sorted_indices
-    assert "1 nodes have no entry" in notes_of(graph)
+    assert "1 node has no entry" in notes_of(graph)
 
 
 def test_array_features_follow_the_rows(tmp_path):

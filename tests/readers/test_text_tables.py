@@ -164,3 +164,16 @@ def test_limits(write, monkeypatch):
     rows = "".join(f"n{number},x\n" for number in range(200))
     with pytest.raises(InputError, match="row 202: a field is over the limit"):
         read(write("long.csv", f"id,x\n{rows}a,{'x' * 101}\n"), edges=EDGES)
+
+
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ("id,x,y\nb,2,v\n", "repeats of the header row: 1"),
+        ("id,x,y\nb,2,v\nid,x,y\n", "repeats of the header row: 2"),
+        ("b,2,v,\nc,3\n", "read as empty: 1 (first, row 4)"),
+        ("b,2,v,\nc,3\nd,4\n", "read as empty: 2 (first, row 4)"),
+    ],
+)
+def test_notes_count_the_untidy_rows(write, rows, note):
+    assert note in notes_of(read(write("nodes.csv", "id,x,y\na,1,u\n" + rows), edges=EDGES))

@@ -9,7 +9,7 @@ from foveal.cli.data_options import DataOptions, with_data_options
 from foveal.cli.device_option import Device
 from foveal.cli.shared import BatchSize, Known, ModelFolder, RawText, TableFile, Threads
 from foveal.cli.streaming import tables_of
-from foveal.errors import printable
+from foveal.errors import counted, printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,7 +40,7 @@ def embed(
     )
     with using_threads(threads):
         rows = write_tables(_of_one_width(tables), out, raw_text=raw_text)
-    typer.echo(printable(f"Wrote {rows} vectors to {out}"))
+    typer.echo(printable(f"Wrote {counted(rows, 'vector')} to {out}"))
 
 
 def _of_one_width(tables: "Iterator[pl.DataFrame]") -> "Iterator[pl.DataFrame]":

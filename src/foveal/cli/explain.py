@@ -9,7 +9,7 @@ import typer
 from foveal.cli.data_options import DataOptions, with_data_options
 from foveal.cli.device_option import Device
 from foveal.cli.shared import Known, ModelFolder, Threads
-from foveal.errors import InputError, printable
+from foveal.errors import InputError, counted, printable
 from foveal.files import written_whole
 
 
@@ -52,4 +52,4 @@ def explain(
                 for explanation in explanations:
                     file.write(json.dumps(explanation.to_json(), allow_nan=False) + "\n")
                     count += 1
-    typer.echo(printable(f"Wrote {count} explanation{'s' * (count != 1)} to {out}"))
+    typer.echo(printable(f"Wrote {counted(count, 'explanation')} to {out}"))

@@ -9,7 +9,7 @@ import typer
 
 from foveal.cli.data_options import DataOptions, with_data_options
 from foveal.cli.shared import AsJson
-from foveal.errors import printable
+from foveal.errors import counted, printable
 
 _MOST_SHOWN = 20
 
@@ -57,7 +57,7 @@ def _molecules(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "salts", f"{counts['in_several_parts']:,} (or other molecules in several parts)"
     yield (
         "scaffolds",
-        f"{counts['scaffolds']:,} (the commonest has {counts['largest_scaffold']:,} rows)",
+        f"{counts['scaffolds']:,} (the commonest has {counted(counts['largest_scaffold'], 'row')})",
     )
 
 
@@ -70,7 +70,7 @@ def _graph(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     kind = "directed" if summary["directed"] else "undirected"
     yield "edges", f"{summary['edges']:,} {kind} ({summary['self_loops']:,} self-loops)"
     yield "degree", _spread(summary["degrees"])
-    largest = f"the largest has {summary['largest_component']:,} nodes"
+    largest = f"the largest has {counted(summary['largest_component'], 'node')}"
     yield "components", f"{summary['components']:,} ({largest})"
     if summary["folds"]:
         yield "folds", _some(summary["folds"])
@@ -86,7 +86,7 @@ def _columns(summary: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         form = "sparse" if matrix["sparse"] else "dense"
         yield "matrix", f"{matrix['columns']:,} ready-made features, {form}"
     each = "atom" if summary["molecules"] else "node"
-    yield "in all", f"{summary['features']:,} features for each {each}"
+    yield "in all", f"{counted(summary['features'], 'feature')} for each {each}"
     if summary["molecules"] and "ignored" in by_kind:
         yield "", "An ignored column becomes a feature when it is named with --use."
 

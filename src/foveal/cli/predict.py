@@ -13,7 +13,7 @@ from foveal.cli.device_option import Device
 from foveal.cli.shared import BatchSize, Known, ModelFolder, RawText, TableFile, Threads
 from foveal.cli.streaming import table_of_items, tables_of
 from foveal.cluster.devices import check_device
-from foveal.errors import InputError, printable
+from foveal.errors import InputError, counted, printable
 
 
 @with_data_options
@@ -65,7 +65,7 @@ def predict(
             pieces = predicted_pieces(fitted, store, cluster, Progress(visible=True), **options)
             with connected(cluster, threads), closing(pieces):
                 rows = write_tables(pieces, out, raw_text=raw_text)
-    typer.echo(printable(f"Wrote {rows} prediction{'s' * (rows != 1)} to {out}"))
+    typer.echo(printable(f"Wrote {counted(rows, 'prediction')} to {out}"))
 
 
 def _check_for_cluster(data: DataOptions, item: list[str] | None) -> None:

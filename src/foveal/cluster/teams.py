@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from foveal.cluster.session import RETRIES, Session, kept_dying, session_of, with_threads
-from foveal.errors import InputError
+from foveal.errors import InputError, counted
 from foveal.training.progress import Progress
 from foveal.training.team import Team
 
@@ -29,7 +29,7 @@ def run_as_team(
 
         silence()
         workers, cpus = team_size(session, workers)
-        progress.say(f"Workers: {workers}, with {cpus} CPU{'s' * (cpus > 1)} each")
+        progress.say(f"Workers: {workers}, with {counted(cpus, 'CPU')} each")
         with open_mailbox(progress) as mailbox, tempfile.TemporaryDirectory() as logs:
             trainer = DataParallelTrainer(
                 partial(_member, [session.put(work)], mailbox, progress),

@@ -13,7 +13,7 @@ from torch import nn
 
 from foveal.cluster.devices import check_device
 from foveal.cluster.session import connected
-from foveal.errors import InputError
+from foveal.errors import InputError, counted
 from foveal.estimators.cluster_fitting import fit_on_cluster
 from foveal.estimators.course import course_of
 from foveal.estimators.coverage import intervals_of
@@ -172,7 +172,8 @@ class Estimator(Keywords):
     def _answers(self, y: Any, data: Data) -> pl.DataFrame:
         answers, columns = label_table(y, data), self._fitted.labels.targets.columns
         if answers.width != len(columns):
-            raise InputError(f"y has {answers.width} columns for {len(columns)} targets")
+            given, wanted = counted(answers.width, "column"), counted(len(columns), "target")
+            raise InputError(f"y has {given} for {wanted}")
         answers.columns = list(columns)
         return answers
 

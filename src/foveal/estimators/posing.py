@@ -83,7 +83,7 @@ def pose(
     return Problem(inputs, task, y, weights, split.train, split.val, val_inputs)
 
 
-def counted(data: Data, weight: str | None) -> Bools:
+def has_weight(data: Data, weight: str | None) -> Bools:
     """A row of weight 0 counts as unlabelled, so that its label is no evidence either."""
     if weight is None:
         return np.ones(len(data), bool)

@@ -19,7 +19,7 @@ from foveal.estimators.links import (
     with_non_links,
     with_twins,
 )
-from foveal.estimators.posing import counted, fit_encoder, pose
+from foveal.estimators.posing import fit_encoder, has_weight, pose
 from foveal.estimators.settings import Settings
 from foveal.estimators.splitting import Division, cv_divisions, divide, strata_of
 from foveal.features.checks import find_warnings
@@ -117,7 +117,7 @@ def ask(data: Data, settings: Settings, targets: Sequence[str] = ()) -> Question
         find_column(data.table, name, data.origin) for name in targets or data.origin.targets
     ]
     data = data.as_written(columns) if isinstance(data, Graph) else data
-    weighed = counted(data, settings.weight)
+    weighed = has_weight(data, settings.weight)
     if isinstance(data, PairSet) and (links := listed_links(data, columns)) is not None:
         one_stratum = np.zeros(len(links), np.int64)
         return Question(data, settings, columns, links & weighed, True, lambda: one_stratum)

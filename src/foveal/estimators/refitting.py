@@ -5,9 +5,10 @@ from warnings import warn
 
 import numpy as np
 
+from foveal.errors import counted
 from foveal.estimators.confidence import with_conformal
 from foveal.estimators.fitted import Fitted
-from foveal.estimators.posing import counted, pose
+from foveal.estimators.posing import has_weight, pose
 from foveal.estimators.preparing import Prepared
 from foveal.estimators.splitting import Division
 from foveal.estimators.torch_state import seeded
@@ -25,12 +26,11 @@ def refitted(fitted: Fitted, prepared: Prepared, first: Trainer) -> Fitted:
     data, arranged, aside = prepared.data, prepared.arranged, prepared.aside
     labels, settings = fitted.labels, fitted.settings
     y = labels.encode(data.table, data.origin)
-    usable = labels.task.labelled(y).numpy() & counted(data, settings.weight) & readable(data)
+    usable = labels.task.labelled(y).numpy() & has_weight(data, settings.weight) & readable(data)
     rows = np.setdiff1d(np.flatnonzero(usable), aside)
     if y.ndim == 1 and (strays := int((y == UNKNOWN_CLASS).sum())):
-        warn(
-            f"the refit leaves out {strays} rows of classes found in test rows alone", stacklevel=2
-        )
+        left_out = counted(strays, "row of a class", "rows of classes")
+        warn(f"the refit leaves out {left_out} found in test rows alone", stacklevel=2)
     division = Division(Split(rows, rows[:0], aside), "every labelled row")
     problem = pose(data, division, arranged, fitted.encoder, labels, settings)
     stops = {curve.title: curve.best_epoch for curve in first.curves}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foveal.errors import listed
+from foveal.errors import counted, listed
 from foveal.graph.arrays import Floats, Ints
 from foveal.graph.data import Data
 from foveal.graph.hashing import Hashes
@@ -23,7 +23,7 @@ def find_conflicts(data: Data, signatures: Hashes, labels: Floats, rows: Ints) -
     ends = np.append(starts[1:], len(rows))
     groups = sorted((rows[starts[n] : ends[n]] for n in differ), key=lambda group: group[0])
     shown = "; ".join(listed(data.ids[group]) for group in groups[:_SHOWN])
-    count = "1 molecule has" if len(groups) == 1 else f"{len(groups):,} molecules have"
+    count = counted(len(groups), "molecule has", "molecules have")
     return [
         f"{count} duplicates with conflicting labels (ids {shown}"
         f"{'; ...' * (len(groups) > _SHOWN)}). All are kept; correct, average or remove them."

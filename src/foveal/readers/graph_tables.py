@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from foveal.errors import InputError, listed
+from foveal.errors import InputError, counted, listed
 from foveal.graph.arrays import Ints, offsets_of, owners_of
 from foveal.graph.graph import take_rows
 from foveal.graph.graph_set import GraphSet
@@ -106,7 +106,8 @@ def _in_listed_graphs(table: Table, name: str, graph_ids: pl.Series, options: Op
     if not len(unknown):
         return table
     if options.unknown_nodes == "drop":
-        table = table.noting(f"dropped {len(unknown):,} rows of graphs that are not in {name}")
+        dropped = counted(len(unknown), "row")
+        table = table.noting(f"dropped {dropped} of graphs that are not in {name}")
         return table.filter(pl.Series(_owners(table, graph_ids) >= 0))
     examples = table.frame[str(graph_column(table))][unknown].unique(maintain_order=True)
     raise table.error(

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from foveal.errors import InputError, listed
+from foveal.errors import InputError, counted, listed
 from foveal.graph.arrays import Matrix
 from foveal.graph.graph import Graph
 from foveal.readers import limits
@@ -146,7 +146,9 @@ def _with_active_ids(graph: Graph, features: Mapping[Any, Any], name: str) -> Gr
 
     notes = list(graph.origin.notes)
     if found < len(graph):
-        notes.append(f"{name}: {len(graph) - found:,} nodes have no entry, so no active features.")
+        absent = counted(len(graph) - found, "node has", "nodes have")
+        notes.append(f"{name}: {absent} no entry, so no active features.")
     if unused := int((nodes < 0).sum()):
-        notes.append(f"{name}: skipped {unused:,} entries whose keys are not ids of nodes.")
+        skipped = counted(unused, "entry whose key is not an id", "entries whose keys are not ids")
+        notes.append(f"{name}: skipped {skipped} of nodes.")
     return replace(graph, matrix=matrix, origin=replace(graph.origin, notes=tuple(notes)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from foveal.errors import counted
 from foveal.methods.reasons import OTHER_NODES, REMAINDER
 from foveal.reports import text
 from foveal.reports.drawings import Drawing, draw
@@ -58,7 +59,7 @@ def card_of(explanation: Explanation) -> Card:
     rest, remark = [one.contribution for one in read if one.id not in listed], ""
     other = dict(explanation.other)
     if any(rest):
-        others = text.counted(len(rest), f"weaker {noun}")
+        others = counted(len(rest), f"weaker {noun}")
         name = "all weaker nodes" if OTHER_NODES in other else others
         parts.append(("", name, sum(rest) + other.pop(OTHER_NODES, 0.0)))
         share = sum(map(abs, rest)) / (sum(abs(one.contribution) for one in read) or 1)
@@ -72,7 +73,7 @@ def card_of(explanation: Explanation) -> Card:
     ranked = [part for part in ranked if text.signed(part[1], scale).strip("0.")]
     parts += [("", name, value) for name, value in ranked[:_MOST_OTHERS]]
     if more := ranked[_MOST_OTHERS:]:
-        parts.append(("", text.counted(len(more), "other part"), sum(part for _, part in more)))
+        parts.append(("", counted(len(more), "other part"), sum(part for _, part in more)))
     lines, zero, score = _lines(parts, explanation)
     columns = sorted(explanation.columns.items(), key=lambda column: -abs(column[1]))
     return Card(

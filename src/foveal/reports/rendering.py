@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from foveal.errors import counted
 from foveal.reports import text
 
 # Blue and vermilion (Okabe and Ito) stay apart under every common form of colour blindness.
@@ -55,7 +56,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = (text.counted, text.cut, text.fitted, text.number, text.percent, text.signed)
+    filters = (counted, text.cut, text.fitted, text.number, text.percent, text.signed)
     environment.filters.update({one.__name__: one for one in filters})
     environment.globals.update(COLOURS, font=Markup(FONT))
     return environment

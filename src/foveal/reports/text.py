@@ -83,10 +83,6 @@ def label(known: str | None) -> str:
     return "label " + (number(float(known)) if "e" in known else known.replace("-", "−"))
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def _letter_width(letter: str) -> float:
     if letter in _NARROW:
         return 0.36

@@ -5,6 +5,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from foveal.errors import counted
 from foveal.graph.arrays import Ints
 from foveal.graph.hashing import Hashes
 from foveal.methods.graphs.batch import GraphBatch, edge_width
@@ -76,7 +77,7 @@ class SubtreeModel(TabledModel):
                 least = linear.error
                 self.rounds, self.keys = torch.tensor(rounds), torch.tensor(known)
                 self.weight, self.bias = linear.weight * unit, linear.bias
-        trainer.progress.say(f"{title}: kept {int(self.rounds)} rounds")
+        trainer.progress.say(f"{title}: kept {counted(int(self.rounds), 'round')}")
 
     def _shares(self, batch: GraphBatch) -> np.ndarray:
         """Each node's part of the scores. Nodes of one colour in a graph share theirs equally."""

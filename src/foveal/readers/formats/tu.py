@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from foveal.errors import InputError, listed
+from foveal.errors import InputError, counted, listed
 from foveal.graph.arrays import Ints, offsets_of, positions_of
 from foveal.graph.graph import numbered_ids, take_rows
 from foveal.graph.graph_set import GraphSet
@@ -88,7 +88,9 @@ def _columns(prefix: str, rows: int, label: str, attribute: str) -> pl.DataFrame
             continue
         cells = _cells(path)
         if cells.height != rows:
-            raise InputError(f"{path}: has {cells.height:,} rows, but the set needs {rows:,}")
+            raise InputError(
+                f"{path}: has {counted(cells.height, 'row')}, but the set needs {rows:,}"
+            )
         for number, column in enumerate(cells, 1):
             if path.name.endswith("_labels.txt"):
                 columns.append(

@@ -25,7 +25,7 @@ from foveal.readers.tables.table import Table
 
 PARQUET_CELLS = 2**23
 _HEAD_LINES = 200
-_COUNT = re.compile(r"\d+(?= (rows have fewer fields|comment lines|repeats of the header))")
+_COUNT = re.compile(r"(read as empty|start with # or %|repeats of the header row): (\d+)")
 
 
 def table_pieces(source: Any, role: str) -> Iterator[Table]:
@@ -59,7 +59,7 @@ def summed(so_far: Table | None, piece: Table) -> Table:
         count = _COUNT.search(note)
         for number, earlier in enumerate(notes):
             if count and (before := _COUNT.search(earlier)) and before[1] == count[1]:
-                notes[number] = _COUNT.sub(str(int(before[0]) + int(count[0])), earlier, 1)
+                notes[number] = _COUNT.sub(rf"\1: {int(before[2]) + int(count[2])}", earlier, 1)
                 break
         else:
             notes.append(note)

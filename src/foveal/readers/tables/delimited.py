@@ -204,7 +204,7 @@ def _irregular_cells(
     table = Table(name, frame, range(first, first + len(rows)))
     if short:
         return table.noting(
-            f"{len(short)} rows have fewer fields than the header (first, row {short[0]}), "
-            "and their last columns are read as empty"
+            "rows with fewer fields than the header, whose last columns are read as empty: "
+            f"{len(short)} (first, row {short[0]})"
         )
     return table
