@@ -12,9 +12,9 @@ from foveal.studies.reproduce.sets import STAND_IN
 _ON_NODES = {
     "cora": (5, 6, 45, 6),
     "citeseer": (4, 6, 45, 6),
-    "pubmed": (70, 90, 600, 30),
-    "github": (210, 150, 900, 20),
-    "ppi": (140, 220, 1600, 150),
+    "pubmed": (70, 90, 330, 30),
+    "github": (210, 150, 1600, 20),
+    "ppi": (80, 250, 2700, 150),
 }
 # A rival's run, and a run of `drgnn` for each step of its depth.
 _ON_GRAPHS = {
