@@ -13,7 +13,7 @@ _ON_NODES = {
     "cora": (5, 6, 45, 6),
     "citeseer": (4, 6, 45, 6),
     "pubmed": (70, 90, 330, 30),
-    "github": (210, 150, 1600, 20),
+    "github": (210, 150, 1400, 20),
     "ppi": (80, 250, 2700, 150),
 }
 # A rival's run, and a run of `drgnn` for each step of its depth.
