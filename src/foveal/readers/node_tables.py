@@ -173,7 +173,7 @@ def origin_of(tables: Sequence[Table], id_name: str | None, edges: EdgeTable) ->
     return Origin(
         name=tables[0].name,
         options={key: column for key, column in keys.items() if column},
-        notes=tuple(note for table in tables for note in table.notes),
+        notes=tuple(str(note) for table in tables for note in table.notes),
         decimal_comma=shared_decimal_comma(tables),
     )
 

@@ -47,7 +47,7 @@ def read_pair_set(
         graph.origin,
         name=pairs.name,
         options={**graph.origin.options, **remembered},
-        notes=pairs.notes + graph.origin.notes,
+        notes=(*map(str, pairs.notes), *graph.origin.notes),
         items=None,
         decimal_comma=shared_decimal_comma([pairs, *nodes, *edges]),
     )

@@ -90,6 +90,12 @@ def test_untidy_text(tmp_path, write, form):
     both(tmp_path, write("n.csv", nodes), edges=write("e.csv", edges))
 
 
+def test_counts_add_up_whatever_the_file_is_called(tmp_path, write):
+    edges = write("read as empty: 7.csv", FORMS["short rows"](lines_of(frames()[1])))
+    notes = both(tmp_path, edges).origin.notes
+    assert any(note.endswith("are read as empty: 10 (first, row 90).") for note in notes)
+
+
 def test_the_decimal_mark_is_judged_on_the_same_sample(tmp_path, write, monkeypatch):
     monkeypatch.setattr(cells, "_SAMPLED_CELLS", 50)
     marks = []

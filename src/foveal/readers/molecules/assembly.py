@@ -35,7 +35,7 @@ def molecule_set(table: Table, column: str, options: Options, first: int = 0) ->
     origin = Origin(
         name=table.name,
         options={"smiles": column} | ({"id": key} if key else {}),
-        notes=(*table.notes, *_unreadable(table, text, error)),
+        notes=(*map(str, table.notes), *_unreadable(table, text, error)),
         is_piece=first > 0,
         decimal_comma=table.decimal_comma,
     )

@@ -14,7 +14,7 @@ from foveal.readers.tables.cells import decimal_comma_of, trimmed
 from foveal.readers.tables.delimited import Layout, bad_quote, check_width, layout_of
 from foveal.readers.tables.framing import is_framing
 from foveal.readers.tables.headers import named
-from foveal.readers.tables.table import Table
+from foveal.readers.tables.table import Note, Table
 
 _HEAD_LINES = 200
 # A wide table comes in fewer rows at a time.
@@ -27,7 +27,7 @@ def delimited_pieces(path: Path, size: int | None) -> Iterator[Table]:
     layout = layout_of(name, head.encode())
     header, width = layout.header, len(layout.header)
     schema = {f"column_{number}": pl.String for number in range(width)}
-    notes = [f"{name}: skipped {layout.titles} title or comment rows."] * bool(layout.titles)
+    notes = [Note(f"{name}: skipped {layout.titles} title or comment rows")] * bool(layout.titles)
     comma = None
     for batch in batches(_rows(path, layout, notes), size and min(size, _MOST_CELLS // width)):
         frame = trimmed(pl.DataFrame([row for _, row in batch], schema, orient="row"))
@@ -36,7 +36,7 @@ def delimited_pieces(path: Path, size: int | None) -> Iterator[Table]:
         yield named(Table(name, frame, rows, decimal_comma=comma, notes=tuple(notes)), header)
 
 
-def _rows(path: Path, layout: Layout, notes: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, layout: Layout, notes: list[Note]) -> Iterator[tuple[int, list[str]]]:
     """Rows of the header's width, numbered as a spreadsheet shows them."""
     width, started = len(layout.header), False
     # Empty rows and totals are data only if data follows them.
@@ -54,7 +54,7 @@ def _rows(path: Path, layout: Layout, notes: list[str]) -> Iterator[tuple[int, l
             yield from waiting
             waiting.clear()
     if footers := [number for number, row in waiting if any(map(str.strip, row))]:
-        notes.append(f"{path}: skipped a footer from row {footers[0]}.")
+        notes.append(Note(f"{path}: skipped a footer from row {footers[0]}"))
 
 
 def _records(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:

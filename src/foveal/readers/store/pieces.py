@@ -1,7 +1,6 @@
 """A table a piece at a time. End to end, the pieces hold what `read_table` gives."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -25,7 +24,6 @@ from foveal.readers.tables.table import Table
 
 PARQUET_CELLS = 2**23
 _HEAD_LINES = 200
-_COUNT = re.compile(r"(read as empty|start with # or %|repeats of the header row): (\d+)")
 
 
 def table_pieces(source: Any, role: str) -> Iterator[Table]:
@@ -56,10 +54,9 @@ def summed(so_far: Table | None, piece: Table) -> Table:
     """A table of no rows, with the notes of the pieces up to this one and its decimal mark."""
     notes = list(() if so_far is None else so_far.notes)
     for note in piece.notes:
-        count = _COUNT.search(note)
         for number, earlier in enumerate(notes):
-            if count and (before := _COUNT.search(earlier)) and before[1] == count[1]:
-                notes[number] = _COUNT.sub(rf"\1: {int(before[2]) + int(count[2])}", earlier, 1)
+            if note.count and earlier.count and earlier.words == note.words:
+                notes[number] = replace(earlier, count=earlier.count + note.count)
                 break
         else:
             notes.append(note)

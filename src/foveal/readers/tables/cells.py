@@ -52,7 +52,7 @@ def without_repeated_header(table: Table) -> Table:
     for name, column in zip(header, table.frame, strict=True):
         if column.dtype != pl.String or not (repeats := repeats & column.eq_missing(name)).any():
             return table
-    return table.filter(~repeats).noting(f"skipped repeats of the header row: {repeats.sum()}")
+    return table.filter(~repeats).noting("skipped repeats of the header row", int(repeats.sum()))
 
 
 def check_field_lengths(table: Table) -> None:

@@ -204,7 +204,8 @@ def _irregular_cells(
     table = Table(name, frame, range(first, first + len(rows)))
     if short:
         return table.noting(
-            "rows with fewer fields than the header, whose last columns are read as empty: "
-            f"{len(short)} (first, row {short[0]})"
+            "rows with fewer fields than the header, whose last columns are read as empty",
+            len(short),
+            f"first, row {short[0]}",
         )
     return table

@@ -50,7 +50,7 @@ def data_lines(name: str, text: bytes, first: int = 1) -> Table:
     comments = lines.str.contains("^[#%]")
     table = table.filter(~comments & (lines != ""))
     if comments.any():
-        return table.noting(f"skipped comment lines that start with # or %: {comments.sum()}")
+        return table.noting("skipped comment lines that start with # or %", int(comments.sum()))
     return table
 
 

@@ -12,6 +12,20 @@ from foveal.features.column_names import column_key
 from foveal.graph.arrays import Ints
 
 
+@dataclass(frozen=True)
+class Note:
+    """What reading did. A count is kept apart from the words, so that pieces' counts add up."""
+
+    words: str
+    count: int | None = None
+    aside: str = ""
+
+    def __str__(self) -> str:
+        count = "" if self.count is None else f": {self.count}"
+        aside = f" ({self.aside})" if self.aside else ""
+        return f"{self.words}{count}{aside}."
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -25,7 +39,7 @@ class Table:
     spaced: bool = False
     """Parted by whitespace, a form that seldom has a header."""
     decimal_comma: bool | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def __post_init__(self) -> None:
         # Polars would take such a name for a pattern that selects other columns.
@@ -51,8 +65,8 @@ class Table:
     def error(self, index: int, problem: str) -> InputError:
         return InputError(f"{self.name}, row {self.row(index)}: {problem}")
 
-    def noting(self, note: str) -> Self:
-        return replace(self, notes=(*self.notes, f"{self.name}: {note}."))
+    def noting(self, words: str, count: int | None = None, aside: str = "") -> Self:
+        return replace(self, notes=(*self.notes, Note(f"{self.name}: {words}", count, aside)))
 
     def filter(self, keep: pl.Series) -> Self:
         if keep.all():
